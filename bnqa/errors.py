@@ -1,0 +1,9 @@
+"""The errors that reach the user as one message, with no traceback."""
+
+
+class UserError(Exception):
+    """Bad input or set-up. The message names the place, the cause and what to do next."""
+
+
+class ServiceError(UserError):
+    """An outside service failed after retries. Its work stays waiting for the next run."""

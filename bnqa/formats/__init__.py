@@ -1,0 +1,1 @@
+"""The file formats that labels and translations come and go in."""

@@ -1,0 +1,7 @@
+"""The [release] table of bnqa.toml."""
+
+from bnqa.settings.section import Section
+
+
+class ReleaseSettings(Section):
+    """To be filled."""

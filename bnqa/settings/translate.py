@@ -1,0 +1,7 @@
+"""The [translate] table of bnqa.toml."""
+
+from bnqa.settings.section import Section
+
+
+class TranslateSettings(Section):
+    """To be filled."""

@@ -1,0 +1,36 @@
+"""The schema's shared parts: its metadata and column types."""
+
+from typing import Any
+
+import msgspec
+from sqlalchemy import Dialect, MetaData, String, Text, TypeDecorator
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+# Byte order on both databases, so that "order by id" gives the same release on each.
+Name = String().with_variant(String(collation="C"), "postgresql")
+
+
+class Json(TypeDecorator[Any]):
+    """A value of type `shape`, kept as JSON text. Equal values have equal text."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, shape: Any = Any) -> None:
+        super().__init__()
+        self.shape = shape
+        self._decoder = msgspec.json.Decoder(shape)
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str | None:
+        return None if value is None else msgspec.json.encode(value, order="deterministic").decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> Any:
+        return None if value is None else self._decoder.decode(value)

@@ -1,0 +1,91 @@
+"""Connections to the store: SQLite in WAL mode by default, PostgreSQL by URL."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import URL, Connection, Table, create_engine, event, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+
+from bnqa.store.migrate import migrate
+from bnqa.store.tables import notes
+
+T = TypeVar("T")
+
+_WRITE_LOCK = 0x626E7161
+_WAIT_SECONDS = 120
+
+
+class Store:
+    """`read()` sees one snapshot. `write()` is one transaction at a time, so keep it short."""
+
+    def __init__(self, where: str | Path) -> None:
+        self.url = (
+            URL.create("sqlite", database=str(where))
+            if isinstance(where, Path)
+            else make_url(where)
+        )
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        self.engine = create_engine(self.url, max_overflow=64, pool_pre_ping=not self.is_sqlite)
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _set_up_sqlite)
+        migrate(self)
+
+    def read(self) -> AbstractContextManager[Connection]:
+        return self._transaction(
+            "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+        )
+
+    def write(self) -> AbstractContextManager[Connection]:
+        # The lock comes first: one taken half-way through would fail instead of waiting.
+        return self._transaction(
+            "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"
+        )
+
+    @contextmanager
+    def _transaction(self, opening: str) -> Iterator[Connection]:
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql(opening)
+            yield connection
+
+
+def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # Store opens each transaction itself
+    connection.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+
+
+def batched(values: Iterable[T], size: int = 500) -> Iterator[list[T]]:
+    """Lists of at most `size`; the default suits an SQL `IN`."""
+    remaining = iter(values)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def upsert(
+    db: Connection, table: Table, rows: Sequence[Mapping[str, Any]], *, replace: bool = True
+) -> None:
+    """Insert rows. One whose primary key exists replaces the given columns, or is left out."""
+    if not rows:
+        return
+    insert = (sqlite if db.dialect.name == "sqlite" else postgresql).insert(table)
+    key = [column.name for column in table.primary_key]
+    changes = {name: insert.excluded[name] for name in rows[0] if name not in key}
+    if replace and changes:
+        db.execute(insert.on_conflict_do_update(index_elements=key, set_=changes), rows)
+    else:
+        db.execute(insert.on_conflict_do_nothing(), rows)
+
+
+def get_note(db: Connection, name: str, default: Any = None) -> Any:
+    value = db.scalar(select(notes.c.value).where(notes.c.name == name))
+    return default if value is None else value
+
+
+def set_note(db: Connection, name: str, value: Any) -> None:
+    upsert(db, notes, [{"name": name, "value": value}])

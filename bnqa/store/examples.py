@@ -1,0 +1,92 @@
+"""Items as examples, and the conditions that every stage selects them by."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select
+
+from bnqa.records import Example, Task
+from bnqa.store.database import batched
+from bnqa.store.pages import load_documents
+from bnqa.store.tables import document_sets, gold, items, labels, pages, predictions
+
+# It has an article and a Bangla question that nobody turned down.
+is_askable = and_(
+    items.c.document_id.is_not(None),
+    items.c.question.is_not(None),
+    items.c.dropped.is_(None),
+    items.c.rejected.is_(None),
+)
+is_verified = and_(is_askable, items.c.verified_by.is_not(None))
+
+
+def has_labels(task: Task | None = None) -> ColumnElement[bool]:
+    """Somebody has labelled the item, so it keeps its text."""
+    found = exists().where(gold.c.item_id == items.c.id).correlate(items)
+    return found if task is None else found.where(gold.c.task == task)
+
+
+# Needs `items` in the query. A pseudo-label yields to any label, and lapses with its inputs.
+is_pseudo_label = and_(
+    predictions.c.item_id == items.c.id,
+    predictions.c.accepted,
+    predictions.c.question == items.c.question,
+    predictions.c.document_id == items.c.document_id,
+    is_askable,
+    (predictions.c.dataset != "md-qbsum") & ~has_labels("single")
+    | (predictions.c.dataset == "md-qbsum")
+    & ~has_labels("multi")
+    & exists()
+    .where(
+        document_sets.c.item_id == items.c.id,
+        document_sets.c.document_ids == predictions.c.document_ids,
+    )
+    .correlate(items, predictions),
+)
+
+
+def select_items(task: Task, *columns: Any) -> Select[Any]:
+    """A query, in id order, over the items of a task with their page and any settled label.
+
+    Columns and conditions may name `items`, `pages`, `gold`, `labels` and, for the task `multi`,
+    `document_sets`.
+    """
+    source = items.join(pages, pages.c.id == items.c.page_id)
+    if task == "multi":
+        source = source.join(
+            document_sets, and_(document_sets.c.item_id == items.c.id, document_sets.c.size > 1)
+        )
+    source = source.outerjoin(gold, and_(gold.c.item_id == items.c.id, gold.c.task == task))
+    source = source.outerjoin(labels, labels.c.id == gold.c.label_id)
+    return select(*columns).select_from(source).order_by(items.c.id)
+
+
+def load_examples(db: Connection, task: Task, ids: Sequence[str]) -> list[Example]:
+    """The askable items among `ids`, in that order, each with its settled label if it has one."""
+    texts = document_sets.c.document_ids if task == "multi" else items.c.document_id
+    query = select_items(
+        task,
+        *items.c["id", "question", "question_en", "evidence"],
+        pages.c.title,
+        labels.c.label,
+        texts.label("texts"),
+    ).where(is_askable)
+    rows = {
+        row.id: row
+        for batch in batched(ids)
+        for row in db.execute(query.where(items.c.id.in_(batch)))
+    }
+    wanted = {row.id: row.texts if task == "multi" else (row.texts,) for row in rows.values()}
+    found = load_documents(db, (one for several in wanted.values() for one in several))
+    return [
+        Example(
+            id=row.id,
+            question=row.question,
+            documents=tuple(found[one] for one in wanted[row.id]),
+            page=row.title,
+            label=row.label,
+            question_en=row.question_en,
+            evidence=row.evidence,
+        )
+        for row in (rows[item_id] for item_id in ids if item_id in rows)
+    ]

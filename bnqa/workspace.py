@@ -1,0 +1,64 @@
+"""A workspace: one folder with the settings, the store, models and releases of a dataset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from bnqa.errors import UserError
+from bnqa.files import replacing
+from bnqa.records import MadeBy
+from bnqa.settings import Settings, load_settings
+from bnqa.settings.template import render
+from bnqa.store.database import Store
+
+SETTINGS_FILE = "bnqa.toml"
+STORE_FILE = "store.sqlite"
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+    store: Store
+
+    @classmethod
+    def create(cls, root: Path, values: Mapping[str, Any]) -> Self:
+        """A new workspace whose bnqa.toml sets `values`, such as `{"wiki": {"contact": ...}}`."""
+        if (root / SETTINGS_FILE).exists():
+            raise UserError(
+                f"{root / SETTINGS_FILE} exists already. Edit it, or name a new folder."
+            )
+        with replacing(root / SETTINGS_FILE) as scratch:
+            scratch.write_text(render(values), encoding="utf-8")
+        return cls.open(root)
+
+    @classmethod
+    def open(cls, root: Path) -> Self:
+        if not (root / SETTINGS_FILE).is_file():
+            raise UserError(f"{root} is not a workspace. Run: bnqa init --workspace {root}")
+        root = root.resolve()
+        settings = load_settings(root / SETTINGS_FILE)
+        return cls(root, settings, Store(settings.run.store or root / STORE_FILE))
+
+    @property
+    def models(self) -> Path:
+        return self.root / "models"
+
+    @property
+    def releases(self) -> Path:
+        return self.root / "releases"
+
+    @property
+    def cache(self) -> Path:
+        """What a build can make again: indexes, embeddings."""
+        return self.root / "cache"
+
+    @property
+    def model_work(self) -> MadeBy:
+        """What a model's labels and checks count as here."""
+        return "simulated" if self.settings.simulated else "model"
+
+    def path(self, setting: str | Path) -> Path:
+        """A path from the settings, which starts at the workspace if it is relative."""
+        return self.root / Path(setting).expanduser()

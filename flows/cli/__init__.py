@@ -1,0 +1,31 @@
+"""The `bnqa` command. Each command imports what it needs, so that `--help` stays quick."""
+
+import logging
+import sys
+
+import typer
+
+from bnqa.errors import UserError
+from flows.cli import clean, exchange, label, nq, operate, questions, release, serve, workspace
+
+app = typer.Typer(
+    help="Build Bangla QA and query-based summary datasets from Natural Questions and Wikipedia.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for module in (workspace, serve, exchange, label, release, questions, nq, clean, operate):
+    app.add_typer(module.commands)
+
+
+def main() -> None:
+    handler = logging.StreamHandler(sys.stderr)
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
+    log = logging.getLogger("bnqa")
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    try:
+        app(prog_name="bnqa")
+    except (UserError, OSError) as error:
+        sys.exit(f"bnqa: {error}")

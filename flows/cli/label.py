@@ -1,0 +1,5 @@
+"""Commands for the labeller."""
+
+import typer
+
+commands = typer.Typer()

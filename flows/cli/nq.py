@@ -1,0 +1,5 @@
+"""The nq command."""
+
+import typer
+
+commands = typer.Typer()

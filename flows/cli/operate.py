@@ -1,0 +1,5 @@
+"""Commands for nightly operation."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for question generation."""
+
+import typer
+
+commands = typer.Typer()

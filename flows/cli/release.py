@@ -1,0 +1,5 @@
+"""Commands for releases."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Commands for the web app."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""The stages: plain functions from records to records, with no Prefect and no store."""
