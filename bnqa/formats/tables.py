@@ -1,0 +1,166 @@
+"""Reading tables as people save them: CSV, TSV, XLSX and JSON lines, gzipped or not."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from bnqa.errors import UserError
+from bnqa.files import MAX_LINE_CHARS, read_jsonl, read_text, suffix_of
+from bnqa.text import fold
+
+Row = dict[str, Any]
+Cells = Iterator[tuple[str, Sequence[str]]]
+
+JSON_LINES = (".jsonl", ".ndjson")
+HEADER_ROWS = 30  # titles and notes may stand above the header
+# A spreadsheet runs a CSV cell that starts so, unless an apostrophe goes first.
+FORMULA_START = re.compile(r"'*\s*[=+\-@]")
+
+csv.field_size_limit(MAX_LINE_CHARS)
+
+
+def read_table(
+    path: Path,
+    columns: Mapping[str, Sequence[str]],
+    *,
+    required: Sequence[str] = (),
+    headerless: Sequence[str] = (),
+) -> Iterator[tuple[str, Row]]:
+    """Each row that is not blank, with its place for error messages.
+
+    `columns` maps a name to its other spellings, the best first; case, spaces and punctuation
+    do not matter. A row holds only named columns, and leaves out empty cells. Sheets give text,
+    untrimmed, and JSON lines their own values. The header must have the `required` columns; with
+    `headerless`, a file without a header has those columns in that order.
+    """
+    header = _Header(columns, required)
+    suffix = suffix_of(path)
+    if suffix in JSON_LINES:
+        return _objects(path, header)
+    if suffix in (".csv", ".tsv", ".tab", ".txt"):
+        return _rows(path, [_delimited(path, header)], header, headerless)
+    if suffix in (".xlsx", ".xlsm"):
+        from bnqa.formats.xlsx import read_sheets  # openpyxl is slow to import
+
+        return _rows(path, read_sheets(path), header, headerless)
+    raise UserError(f"{path}: not a .csv, .tsv, .xlsx or .jsonl file. Save it as one of those.")
+
+
+def plain_name(spelling: str) -> str:
+    """A header or a keyword, blind to case, spaces and punctuation."""
+    return re.sub(r"[\s_\-.:*?#'\"()]+", "", fold(spelling))
+
+
+class _Header:
+    def __init__(self, columns: Mapping[str, Sequence[str]], required: Sequence[str]) -> None:
+        self.required = required
+        self._spellings = {
+            name: [plain_name(one) for one in (name, *others)] for name, others in columns.items()
+        }
+
+    def positions(self, cells: Sequence[str]) -> dict[str, list[int]]:
+        """Where each column stands, under the best of its spellings that is there."""
+        names = [plain_name(cell) if len(cell) < 200 else "" for cell in cells]
+        found = {}
+        for name, spellings in self._spellings.items():
+            if best := next((one for one in spellings if one in names), None):
+                found[name] = [at for at, one in enumerate(names) if one == best]
+        return found
+
+    def fit(self, cells: Sequence[str]) -> int:
+        """How many columns this row names; 0 if it lacks a required one."""
+        found = self.positions(cells)
+        return len(found) if all(name in found for name in self.required) else 0
+
+
+def _is_filled(value: Any) -> bool:
+    return bool(value.strip()) if isinstance(value, str) else value is not None
+
+
+def _objects(path: Path, header: _Header) -> Iterator[tuple[str, Row]]:
+    layouts: dict[tuple[str, ...], dict[str, str]] = {}
+    for place, row in read_jsonl(path):
+        keys = tuple(row)
+        if keys not in layouts:
+            layouts[keys] = {name: keys[at[0]] for name, at in header.positions(keys).items()}
+            if lacking := [name for name in header.required if name not in layouts[keys]]:
+                raise UserError(f"{place}: the field '{lacking[0]}' is missing.")
+        yield place, {name: row[key] for name, key in layouts[keys].items() if _is_filled(row[key])}
+
+
+def _delimited(path: Path, header: _Header) -> Cells:
+    text = read_text(path)
+
+    def fit(delimiter: str) -> int:
+        top = csv.reader(io.StringIO(text[: 2**16], newline=""), delimiter=delimiter)
+        return max(map(header.fit, islice(top, HEADER_ROWS)), default=0)
+
+    delimiter = max(",;\t|" if suffix_of(path) == ".csv" else "\t,;|", key=fit)
+    # Spreadsheets quote tab-separated cells and scripts do not: `"Weird Al" Yankovic` is a title.
+    is_raw = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|\r|$))', text)
+    reader = csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL,
+        skipinitialspace=delimiter != "\t",
+        strict=True,
+    )
+    number = 0
+    try:
+        for number, cells in enumerate(reader, 1):
+            yield f"{path}, row {number}", [_unguarded(cell) for cell in cells]
+    except csv.Error as error:
+        raise UserError(f"{path}, row {number + 1}: {error}. Check its quotes.") from error
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
+
+
+def _rows(
+    path: Path, sheets: Iterable[Cells], header: _Header, headerless: Sequence[str]
+) -> Iterator[tuple[str, Row]]:
+    """The rows of every sheet that has the header."""
+    has_header = False
+    for sheet in sheets:
+        filled = (row for row in sheet if any(cell.strip() for cell in row[1]))
+        top = list(islice(filled, HEADER_ROWS))
+        fits = [header.fit(cells) for _, cells in top]
+        if any(fits):
+            at = fits.index(max(fits))
+            names, positions = top[at][1], header.positions(top[at][1])
+            body = chain(top[at + 1 :], filled)
+        elif headerless and top and not has_header:
+            names, positions = headerless, {name: [at] for at, name in enumerate(headerless)}
+            body = chain(top, filled)
+        else:
+            continue
+        has_header = True
+        for place, cells in body:
+            if cells != names and (row := _named(place, cells, positions, names)):
+                yield place, row
+    if not has_header:
+        wanted = ", ".join(header.required) or "that bnqa reads"
+        raise UserError(f"{path}: no header row names the columns {wanted}.")
+
+
+def _named(
+    place: str, cells: Sequence[str], positions: Mapping[str, list[int]], names: Sequence[str]
+) -> Row:
+    if ", sheet " not in place and any(cell.strip() for cell in cells[len(names) :]):
+        raise UserError(
+            f"{place}: {len(cells)} cells under {len(names)} columns. "
+            "Put quotes around a cell that holds the separator."
+        )
+    row = {}
+    for name, several in positions.items():
+        values = {cells[at] for at in several if at < len(cells) and cells[at].strip()}
+        if len(values) > 1:
+            raise UserError(f"{place}: two columns are named {name}, and they differ. Keep one.")
+        if values:
+            row[name] = values.pop()
+    return row
