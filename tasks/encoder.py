@@ -1,0 +1,128 @@
+"""Where models run, at what precision, and sentence embeddings."""
+
+import platform
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from cachetools import LRUCache
+
+from bnqa.errors import UserError
+
+# Below this width a model gains nothing from 16 bits on a CPU.
+_NARROWEST_FOR_HALF = 256
+_SENTENCE_TOKENS = 128
+_REMEMBERED_TEXTS = 100_000
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+@cache
+def device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def precision(width: int = 768) -> torch.dtype:
+    """The quickest safe number type here for a model whose hidden states are `width` wide."""
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    is_x86 = device().type == "cpu" and platform.machine().lower() in ("x86_64", "amd64")
+    if is_x86 and width >= _NARROWEST_FOR_HALF and torch.cpu._is_avx512_bf16_supported():
+        return torch.bfloat16
+    return torch.float32
+
+
+def autocast(width: int = 768) -> torch.autocast:
+    """Mixed precision where it is quicker. Training in float16 also needs `grad_scaler`."""
+    dtype = precision(width)
+    mixed = dtype != torch.float32
+    return torch.autocast(device().type, dtype if mixed else None, enabled=mixed)
+
+
+def grad_scaler() -> torch.amp.GradScaler:
+    return torch.amp.GradScaler(device().type, enabled=precision() == torch.float16)
+
+
+@contextmanager
+def loading(model_name: str | Path) -> Iterator[None]:
+    """Turns a failure to load a model into a message."""
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(
+            f"Cannot load the model {model_name}: {cause} Name a Hub model or a model's folder."
+        ) from error
+
+
+def by_length(lengths: Sequence[int], *, step: int = 8) -> Iterator[tuple[list[int], int]]:
+    """Batches of positions, each with the length to pad it to.
+
+    A text is padded by its own length alone, so its result does not depend on its neighbours.
+    """
+    tokens = 2048 if device().type == "cpu" else 32768
+    groups = defaultdict(list)
+    for at, length in enumerate(lengths):
+        groups[-(-max(length, 1) // step) * step].append(at)
+    for length, members in sorted(groups.items(), reverse=True):
+        size = max(tokens // length, 1)
+        for first in range(0, len(members), size):
+            yield members[first : first + size], length
+
+
+def sentence_model(model_name: str) -> Any:
+    """A new copy of a sentence-transformers model; a plain encoder gets mean pooling."""
+    from sentence_transformers import SentenceTransformer
+
+    with loading(model_name):
+        model = SentenceTransformer(model_name, device=str(device()))
+    model.max_seq_length = min(model.max_seq_length or _SENTENCE_TOKENS, _SENTENCE_TOKENS)
+    return model.float()
+
+
+class Embedder:
+    """Unit vectors from a sentence-transformers model. It remembers the texts it saw lately."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model.eval().to(precision(model[0].auto_model.config.hidden_size))
+        self.width: int = model.get_embedding_dimension()
+        self._seen: LRUCache[str, np.ndarray] = LRUCache(_REMEMBERED_TEXTS)
+
+    def __call__(self, texts: Sequence[str]) -> np.ndarray:
+        found = {text: self._seen[text] for text in texts if text in self._seen}
+        new = [text for text in dict.fromkeys(texts) if text not in found]
+        found.update(zip(new, self._encode(new), strict=True))
+        self._seen.update((text, found[text]) for text in new)
+        return np.array([found[text] for text in texts], np.float32).reshape(-1, self.width)
+
+    @torch.inference_mode()
+    def _encode(self, texts: list[str]) -> np.ndarray:
+        vectors = np.empty((len(texts), self.width), np.float32)
+        if not texts:
+            return vectors
+        tokenizer = self.model.tokenizer
+        ids = tokenizer(texts, truncation=True, max_length=self.model.max_seq_length)["input_ids"]
+        for members, length in by_length([len(row) for row in ids], step=4):
+            rows = {"input_ids": [ids[at] for at in members]}
+            batch = tokenizer.pad(rows, "max_length", length, return_tensors="pt").to(device())
+            pooled = self.model(dict(batch))["sentence_embedding"].float()
+            vectors[members] = torch.nn.functional.normalize(pooled).cpu().numpy()
+        return vectors
+
+
+@lru_cache(maxsize=2)
+def embedder(model_name: str) -> Embedder:
+    return Embedder(sentence_model(model_name))
+
+
+def embed(model_name: str, texts: Sequence[str]) -> np.ndarray:
+    """A float32 unit vector for each text, cut at 128 tokens. The model stays loaded."""
+    return embedder(model_name)(texts)
