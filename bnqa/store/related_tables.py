@@ -1,0 +1,22 @@
+"""The checkpoints of gathering related documents."""
+
+from sqlalchemy import Column, ForeignKey, Table
+
+from bnqa.store.columns import Name, metadata
+from bnqa.store.tables import Names
+
+# The titles that an article points to, written once their pages have been fetched.
+related_links = Table(
+    "related_links",
+    metadata,
+    Column("key", Name, primary_key=True),
+    Column("titles", Names, nullable=False),
+)
+
+# Labelled sets with a document that later proved to copy a held-out page. They keep their
+# documents and labels, and stay out of training and releases.
+leaking_sets = Table(
+    "leaking_sets",
+    metadata,
+    Column("item_id", ForeignKey("items.id"), primary_key=True),
+)
