@@ -1,7 +1,23 @@
 """The [annotation] table of bnqa.toml."""
 
+from pydantic import Field
+
 from bnqa.settings.section import Section
 
 
 class AnnotationSettings(Section):
-    """To be filled."""
+    """The web app in which people verify and label."""
+
+    url: str = Field("", pattern=r"^$|^https?://[^/\s?#@]+/?$")
+    """The address that annotators open, such as https://label.example.org, if it is not the one
+    that `bnqa serve` listens on. Sign-in links start with it."""
+    lease_minutes: float = Field(20, gt=0)
+    """How long an item stays with a person who has stopped working, before others may take it."""
+    double_share: float = Field(0.1, ge=0, le=1)
+    """The share of items that a second person labels blind, to measure agreement."""
+    held_out_first: int = Field(300, ge=0)
+    """Half of all items served are held-out ones, until each held-out split has this many."""
+    audit_size: int = Field(200, ge=0)
+    """How many of a model's pseudo-labels are drawn for people to audit."""
+    rating_size: int = Field(200, ge=0)
+    """How many generated questions are drawn for people to rate."""

@@ -1,1 +1,83 @@
-"""The web app's own tables."""
+"""The web app's own tables. People appear in all but `people` by pseudonym, as `author`."""
+
+from msgspec import Struct
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+
+from bnqa.records import Dataset, Label
+from bnqa.store.columns import Json, Name, metadata
+from bnqa.store.tables import Names
+
+
+class Pseudo(Struct, frozen=True):
+    """A pseudo-label as it stood when it was drawn for audit."""
+
+    dataset: Dataset
+    model: str
+    label: Label
+
+
+people = Table(
+    "people",
+    metadata,
+    Column("author", Name, primary_key=True),
+    Column("name", Name, nullable=False, unique=True),
+    Column("role", Name, nullable=False),  # annotator or admin
+    Column("token_hash", Name, unique=True),  # null once revoked
+)
+
+# An item handed to a person, with exactly what they were shown.
+leases = Table(
+    "leases",
+    metadata,
+    Column("id", Name, primary_key=True),
+    Column("queue", Name, nullable=False),
+    Column("item_id", ForeignKey("items.id"), nullable=False),
+    Column("author", Name, nullable=False),
+    Column("state", Name, nullable=False),  # held, lapsed, skipped or done
+    Column("question", Text, nullable=False),
+    Column("document_ids", Names, nullable=False),
+    Column("suggestion", Json(Label)),
+    Column("audited", Json(tuple[Pseudo, ...])),
+    Column("taken_at", Double, nullable=False),
+    Column("expires_at", Double, nullable=False),
+    Column("finished_at", Double),
+    Column("seconds", Double),
+    Index(None, "item_id", "queue"),
+    Index(None, "author", "queue", "state"),
+)
+
+# Items that `author` has labelled, and that somebody else must now label too.
+second_opinions = Table(
+    "second_opinions",
+    metadata,
+    Column("item_id", ForeignKey("items.id"), primary_key=True),
+    Column("task", Name, primary_key=True),
+    Column("author", Name, nullable=False),
+)
+
+# How an audited pseudo-label compared with the label that its auditor gave.
+audits = Table(
+    "audits",
+    metadata,
+    Column("item_id", ForeignKey("items.id"), primary_key=True),
+    Column("dataset", Name, primary_key=True),
+    Column("model", Name, nullable=False),
+    Column("label", Json(Label), nullable=False),
+    Column("correct", Boolean, nullable=False),
+    Column("author", Name, nullable=False),
+)
+
+# Append-only: marks from 1 to 5 for a generated question. Nulls take the author's marks back.
+ratings = Table(
+    "ratings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Name, nullable=False, unique=True),
+    Column("item_id", ForeignKey("items.id"), nullable=False, index=True),
+    Column("question", Text, nullable=False),
+    Column("grammar", Integer),
+    Column("relevance", Integer),
+    Column("answerability", Integer),
+    Column("author", Name, nullable=False),
+    Column("created_at", Double, nullable=False),
+)

@@ -1,0 +1,66 @@
+"""Who may sign in. A link's token is kept only as a hash, and a name only here."""
+
+import hashlib
+import secrets
+from typing import Literal, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select, update
+
+from bnqa.errors import UserError
+from bnqa.store.app_tables import leases, people
+from bnqa.store.database import upsert
+from bnqa.text import one_line
+
+Role = Literal["annotator", "admin"]
+
+MAX_NAME = 100
+
+_BY_TOKEN = select(*people.c["author", "name", "role"]).where(
+    people.c.token_hash == bindparam("hash")
+)
+
+
+class Person(NamedTuple):
+    author: str  # the pseudonym that their work carries
+    name: str
+    role: Role
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def find(db: Connection, name: str) -> Person | None:
+    """The person with this name, whatever its case."""
+    everyone = (Person(*row) for row in db.execute(select(*people.c["author", "name", "role"])))
+    wanted = one_line(name).casefold()
+    return next((person for person in everyone if person.name.casefold() == wanted), None)
+
+
+def invite(db: Connection, name: str, role: Role | None = None) -> tuple[Person, str]:
+    """A person and their new token. Somebody known keeps their pseudonym; their old link ends."""
+    name = one_line(name)
+    if not 0 < len(name) <= MAX_NAME:
+        raise UserError(f"A name needs 1 to {MAX_NAME} characters.")
+    # Random, so that it tells nothing of the name and two workspaces never share one.
+    person = find(db, name) or Person(f"annotator-{secrets.token_hex(4)}", name, "annotator")
+    person = person._replace(role=role or person.role)
+    token = secrets.token_urlsafe(24)
+    upsert(db, people, [person._asdict() | {"token_hash": _hash(token)}])
+    return person, token
+
+
+def revoke(db: Connection, name: str) -> Person:
+    """End a person's link and free the items that they hold. Their work stays."""
+    person = find(db, name)
+    if person is None:
+        raise UserError(f"Nobody is called {name}. `bnqa people` lists the names.")
+    db.execute(update(people).where(people.c.author == person.author).values(token_hash=None))
+    held = update(leases).where(leases.c.author == person.author, leases.c.state == "held")
+    db.execute(held.values(state="lapsed"))
+    return person
+
+
+def sign_in(db: Connection, token: str) -> Person | None:
+    row = db.execute(_BY_TOKEN, {"hash": _hash(token)}).first()
+    return None if row is None else Person(*row)

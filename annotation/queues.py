@@ -1,0 +1,189 @@
+"""What each queue holds, as conditions on the store.
+
+Nothing is ever enqueued, so whatever a build, an import or a restore changes is in or out at once.
+"""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Exists,
+    FromClause,
+    Select,
+    Table,
+    and_,
+    bindparam,
+    exists,
+    func,
+    select,
+)
+
+from bnqa.records import TRUSTED, Task
+from bnqa.settings.annotation import AnnotationSettings
+from bnqa.store.app_tables import audits, leases, second_opinions
+from bnqa.store.examples import has_labels, is_askable, is_pseudo_label, is_verified
+from bnqa.store.tables import document_sets, gold, hints, items, labels, predictions, wordings
+
+Condition = ColumnElement[bool]
+Kind = Literal["verify", "label", "review", "audit", "rate"]
+
+AUTHOR = bindparam("me", type_=leases.c.author.type)
+NOW = bindparam("now", type_=Double)
+
+
+def _has(table: Table, *conditions: Condition) -> Exists:
+    return exists().where(table.c.item_id == items.c.id, *conditions).correlate(items)
+
+
+def _among(table: Table, *conditions: Condition) -> Condition:
+    """As `_has`, where the rows are so few that a search should start from them."""
+    return items.c.id.in_(select(table.c.item_id).where(*conditions).correlate(None))
+
+
+@dataclass(frozen=True, eq=False)
+class Queue:
+    name: str
+    kind: Kind
+    task: Task
+    open: Condition  # the item needs somebody's work
+    done: Condition | None = None  # given for the queues that are served an article at a time
+    question: ColumnElement[Any] = field(default=items.c.question)
+
+    def select(self, *columns: Any) -> Select[Any]:
+        source: FromClause = items
+        if self.task == "multi":
+            source = items.join(document_sets, document_sets.c.item_id == items.c.id)
+        return select(*columns).select_from(source)
+
+    @cached_property
+    def documents(self) -> ColumnElement[Any]:
+        return document_sets.c.document_ids if self.task == "multi" else items.c.document_id
+
+    @cached_property
+    def priority(self) -> ColumnElement[float]:
+        hint = select(hints.c.priority).where(hints.c.item_id == items.c.id)
+        return func.coalesce(hint.where(hints.c.task == self.task).scalar_subquery(), -1.0)
+
+    @cached_property
+    def held(self) -> Condition:
+        """It is on somebody's screen, or about to be."""
+        return self._leased(leases.c.state == "held", leases.c.expires_at > NOW)
+
+    @cached_property
+    def held_by_another(self) -> Condition:
+        return self._leased(
+            leases.c.state == "held", leases.c.expires_at > NOW, leases.c.author != AUTHOR
+        )
+
+    @cached_property
+    def unseen(self) -> Condition:
+        """The person has neither done nor skipped it. A reworded question is a new one."""
+        mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question)
+        return ~self._leased(mine, (leases.c.state == "done") | (leases.c.state == "skipped"))
+
+    @cached_property
+    def free(self) -> Condition:
+        return and_(self.unseen, ~self.held)
+
+    @cached_property
+    def wants_second(self) -> Condition:
+        return and_(is_verified, _among(second_opinions, second_opinions.c.task == self.task))
+
+    def _leased(self, *conditions: Condition) -> Condition:
+        return _has(leases, leases.c.queue == self.name, *conditions)
+
+
+_from_nq = items.c.origin == "nq"
+_generated = items.c.question_source == "generated"
+# An imported set that came with its labels needs nothing from anybody.
+_ours = _from_nq | ~has_labels() | _has(leases)
+
+
+def _judged(task: Task, *conditions: Condition) -> Condition:
+    settled = exists().where(labels.c.id == gold.c.label_id, *conditions).correlate(gold, items)
+    return _has(gold, gold.c.task == task, settled)
+
+
+def _labelling(name: str, task: Task, *conditions: Condition) -> Queue:
+    # A model's label on an NQ question does not spare people the work.
+    by_model = exists().where(labels.c.id == gold.c.label_id, labels.c.made_by.not_in(TRUSTED))
+    stands = ~(_from_nq & by_model.correlate(gold))
+    labelled = _has(gold, gold.c.task == task, gold.c.state != "stale", stands)
+    return Queue(name, "label", task, and_(is_verified, ~labelled, *conditions), labelled)
+
+
+def _review(name: str, task: Task) -> Queue:
+    undecided = (gold.c.state == "disputed") | (gold.c.state == "unsure")
+    return Queue(name, "review", task, is_askable & _among(gold, gold.c.task == task, undecided))
+
+
+def _audit(name: str, task: Task) -> Queue:
+    pseudo = exists().where(is_pseudo_label, of_task(predictions, task)).correlate(items)
+    return Queue(name, "audit", task, _among(predictions, predictions.c.accepted) & pseudo)
+
+
+def of_task(table: Table, task: Task) -> Condition:
+    return table.c.dataset == "md-qbsum" if task == "multi" else table.c.dataset != "md-qbsum"
+
+
+_unusable = _judged("single", (labels.c.kind == "bad_question") | (labels.c.kind == "wrong_page"))
+_rated = _has(leases, leases.c.queue == "rate", leases.c.state == "done")
+# Ratings judge the generator, so they take its own wording, even of a question since rejected.
+_first_wording = select(wordings.c.text).where(wordings.c.item_id == items.c.id)
+
+QUEUES = {
+    queue.name: queue
+    for queue in (
+        Queue(
+            "verify",
+            "verify",
+            "single",
+            and_(is_askable, items.c.verified_by.is_(None), _ours | _generated),
+            and_(is_verified, _ours),
+        ),
+        _labelling("answer", "single"),
+        _labelling("multi", "multi", document_sets.c.size > 1, ~_generated, _ours, ~_unusable),
+        _review("review", "single"),
+        _review("review-multi", "multi"),
+        _audit("audit", "single"),
+        _audit("audit-multi", "multi"),
+        Queue(
+            "rate",
+            "rate",
+            "single",
+            and_(_generated, items.c.document_id.is_not(None), _has(wordings), ~_rated),
+            question=_first_wording.order_by(wordings.c.id).limit(1).scalar_subquery(),
+        ),
+    )
+}
+
+
+def sample_left(db: Connection, queue: Queue, settings: AnnotationSettings) -> int | None:
+    """How many more items a queue that takes a random sample wants. None for the others."""
+    if queue.kind == "rate":
+        rated = select(func.count()).where(leases.c.queue == "rate", leases.c.state == "done")
+        return max(settings.rating_size - db.execute(rated).scalar_one(), 0)
+    if queue.kind == "audit":
+        current = audits.c.model.in_(select(predictions.c.model).where(predictions.c.accepted))
+        audited = select(func.count(audits.c.item_id.distinct()))
+        audited = audited.where(of_task(audits, queue.task), current)
+        return max(settings.audit_size - db.execute(audited).scalar_one(), 0)
+    return None
+
+
+def count_waiting(db: Connection, queue: Queue, settings: AnnotationSettings) -> int:
+    count: int = db.execute(queue.select(func.count()).where(queue.open)).scalar_one()
+    if queue.kind == "label":
+        seconds = queue.select(func.count()).where(queue.wants_second, ~queue.open)
+        count += db.execute(seconds).scalar_one()
+    left = sample_left(db, queue, settings)
+    return count if left is None else min(count, left)
+
+
+def waiting(db: Connection, settings: AnnotationSettings) -> dict[str, int]:
+    """How many items wait for people in each queue, on a screen or not."""
+    return {name: count_waiting(db, queue, settings) for name, queue in QUEUES.items()}
