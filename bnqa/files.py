@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, BinaryIO, cast
 
 import msgspec
 
@@ -81,3 +81,14 @@ def replacing(path: Path) -> Iterator[Path]:
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
         scratch.replace(path)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    """A file that appears once it is whole, gzipped if its name says so."""
+    with replacing(path) as scratch, scratch.open("wb") as stream:
+        if path.suffix.lower() == ".gz":
+            with gzip.GzipFile(fileobj=stream, mode="wb", compresslevel=4, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield stream

@@ -1,110 +1,131 @@
-"""SQuAD-style files: SQuAD JSON, or JSON lines with a question, a context and answers each."""
+"""SQuAD-style files: SQuAD JSON, or a table with a question, a context and answers a row."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from bnqa.errors import UserError
-from bnqa.files import parse_json, read_jsonl, read_text, suffix_of
+from bnqa.files import parse_json, read_jsonl, read_text, suffix_of, writing
+from bnqa.formats import claims
+from bnqa.formats.claims import as_text, read_claim
+from bnqa.formats.placing import place as place_claim
+from bnqa.formats.tables import Row, name_fields, read_table
 from bnqa.keys import digest
-from bnqa.records import Document, Example, Label, SummarySpan, line_blocks
-from bnqa.text import Span, normalize, one_line, remap, trim
+from bnqa.records import Document, Example, Label, line_blocks
+from bnqa.text import normalize, one_line
 
-Row = dict[str, Any]
+COLUMNS: Mapping[str, Sequence[str]] = {
+    "id": ["example_id", "item_id", "question_id", "qid"],
+    "title": ["bn_title", "title_bn", "শিরোনাম"],
+    "context": ["অনুচ্ছেদ"],
+    "question": ["প্রশ্ন"],
+    **claims.COLUMNS,
+}
+ID_MARK = "id:"  # in sheets, where Excel would round a bare id to 15 digits
+_SHARED = ("title", "context")
 
 
-def read_rows(path: Path) -> Iterator[tuple[str, Row]]:
+def read_rows(
+    path: Path, columns: Mapping[str, Sequence[str]] = COLUMNS
+) -> Iterator[tuple[str, Row]]:
     """One flat row a question, with its place for error messages."""
-    if suffix_of(path) != ".json":
-        yield from read_jsonl(path)
-        return
-    squad = parse_json(read_text(path), str(path))
+    if suffix_of(path) == ".json":
+        return name_fields(_json_rows(path), columns)
+    return read_table(path, columns)
+
+
+def _json_rows(path: Path) -> Iterator[tuple[str, Row]]:
     try:
-        for article in squad["data"]:
-            for paragraph in article["paragraphs"]:
-                for question in paragraph["qas"]:
-                    row = {"title": article.get("title"), "context": paragraph["context"]}
-                    yield f"{path}, question {question.get('id')}", row | question
-    except (KeyError, TypeError, AttributeError) as error:
-        raise UserError(
-            f"{path}: not SQuAD JSON, which nests data, paragraphs and qas ({error!r})."
-        ) from error
+        whole = parse_json(read_text(path), str(path))
+    except UserError as error:
+        if "trailing characters" not in str(error):
+            raise
+        yield from read_jsonl(path)  # Hugging Face's `to_json` writes lines under this name
+        return
+    articles = whole.get("data", [whole]) if isinstance(whole, dict) else whole
+    for number, article in enumerate(_objects(articles, str(path), "data"), 1):
+        if "paragraphs" not in article:
+            yield f"{path}, record {number}", article
+            continue
+        place = f"{path}, article {number}"
+        for paragraph in _objects(article["paragraphs"], place, "paragraphs"):
+            shared = {"title": article.get("title"), "context": paragraph.get("context")}
+            for at, question in enumerate(_objects(paragraph.get("qas"), place, "qas"), 1):
+                yield f"{place}, question {question.get('id', at)}", shared | question
 
 
-def locate(raw: str, text: str, answer: str, start: int | None) -> Span | None:
-    """An answer's span in `text`, which is `raw` normalised; None where its place is not certain.
+def _objects(value: Any, place: str, name: str) -> list[Row]:
+    if not isinstance(value, list) or not all(isinstance(one, dict) for one in value):
+        raise UserError(f"{place}: not SQuAD JSON, whose '{name}' is a list of objects.")
+    return value
 
-    A wrong offset is repaired only if the answer occurs once.
-    """
-    wanted = normalize(answer)
-    if not wanted.strip():
-        return None
-    if start is not None and start >= 0:
-        for at in (remap(raw, start), start):
-            if text.startswith(wanted, at):
-                return trim(text, at, at + len(wanted))
-    found = [match.span() for match in re.finditer(re.escape(wanted.strip()), text)]
-    return found[0] if len(found) == 1 else None
+
+def read_id(row: Row) -> str | None:
+    return as_text(row["id"], "id").strip().removeprefix(ID_MARK) if "id" in row else None
 
 
 @lru_cache(maxsize=4096)
-def _document(title: str, raw: str) -> Document:
+def freeze(title: str, raw: str) -> Document:
+    """A file's own context as a document."""
     text = normalize(raw)
     return Document(title=title, text=text, blocks=line_blocks(text))
 
 
-def given_answers(row: Row) -> list[tuple[str, int | None]]:
-    """Answers as written: SQuAD's list of objects, or Hugging Face's object of lists."""
-    answers = row["answers"]
-    if isinstance(answers, dict):
-        starts = answers.get("answer_start") or [None] * len(answers["text"])
-        pairs = list(zip(answers["text"], starts, strict=True))
-    else:
-        pairs = [(answer["text"], answer.get("answer_start")) for answer in answers]
-    return [(text, None if at is None else int(at)) for text, at in pairs if text.strip()]
-
-
-def _label(row: Row, text: str) -> Label | None:
-    if row.get("answers") is None:
-        return None
-    raw = row["context"]
-    summary = tuple(
-        SummarySpan(0, remap(raw, span["start"]), remap(raw, span["end"]))
-        for span in row.get("summary_spans") or ()
-    )
-    if row.get("answer_type") in ("yes", "no"):
-        return Label(row["answer_type"], summary=summary)
-    given = [] if row.get("is_impossible") else given_answers(row)
-    if not given:
-        return Label("summary_only" if summary else "none", summary=summary)
-    spans = [span for answer, start in given if (span := locate(raw, text, answer, start))]
-    if not spans:
-        return Label("unsure")
-    return Label("span", tuple(dict.fromkeys(spans)), summary)
+def page_of(document: Document) -> str:
+    """The title of the page that a file's own context belongs to. SQuAD writes spaces as `_`."""
+    return document.title.replace("_", " ") or digest(document.text)
 
 
 def to_example(place: str, row: Row) -> Example:
     """A row as an example. An answer that cannot be placed gives the label `unsure`."""
     try:
-        document = _document(one_line(row.get("title") or ""), row["context"])
-        question = one_line(row["question"])
-        label = _label(row, document.text)
+        raw = as_text(row["context"], "context")
+        document = freeze(one_line(as_text(row.get("title", ""), "title")), raw)
+        question = one_line(as_text(row["question"], "question"))
+        claim = read_claim(row)
+        label = claim and (place_claim(claim, document, raw).label or Label("unsure"))
+        given_id = read_id(row)
     except KeyError as error:
-        raise UserError(f"{place}: the field {error} is missing.") from error
-    except (TypeError, ValueError, AttributeError) as error:
-        raise UserError(f"{place}: a field has the wrong form ({error}).") from error
-    if not question:
-        raise UserError(f"{place}: the question is empty.")
+        raise UserError(f"{place}: the field {error} is missing or empty.") from error
+    except ValueError as error:
+        raise UserError(f"{place}: {error}.") from error
     return Example(
-        id=digest(question, document.text) if row.get("id") is None else str(row["id"]),
+        id=given_id or digest(question, document.text),
         question=question,
         documents=(document,),
-        page=document.title or digest(document.text),
+        page=page_of(document),
         label=label,
     )
 
 
 def read_examples(*paths: Path) -> list[Example]:
     return [to_example(place, row) for path in paths for place, row in read_rows(path)]
+
+
+def write_squad(path: Path, rows: Iterable[Row]) -> int:
+    """Write rows with a release's `qa` columns as SQuAD 2 JSON, and count them.
+
+    Neighbours with one context share it. A question keeps its other columns.
+    """
+    count = 0
+    with writing(path) as stream:
+        stream.write(b'{"version":"v2.0","data":[')
+        for (title, context), group in groupby(rows, lambda row: [row[name] for name in _SHARED]):
+            questions = [_question(row) for row in group]
+            article = {"title": title, "paragraphs": [{"context": context, "qas": questions}]}
+            stream.write(b"," * bool(count) + b"\n" + msgspec.json.encode(article))
+            count += len(questions)
+        stream.write(b"\n]}\n")
+    return count
+
+
+def _question(row: Row) -> Row:
+    question = {name: value for name, value in row.items() if name not in _SHARED}
+    if row.get("answers") is None:
+        return question
+    answers = [{"text": text, "answer_start": start} for text, start in claims.given_answers(row)]
+    return question | {"answers": answers, "is_impossible": row["answer_type"] == "none"}

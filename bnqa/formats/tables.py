@@ -16,6 +16,7 @@ Row = dict[str, Any]
 Cells = Iterator[tuple[str, Sequence[str]]]
 
 JSON_LINES = (".jsonl", ".ndjson")
+WORKBOOKS = (".xlsx", ".xlsm")
 HEADER_ROWS = 30  # titles and notes may stand above the header
 # A spreadsheet runs a CSV cell that starts so, unless an apostrophe goes first.
 FORMULA_START = re.compile(r"'*\s*[=+\-@]")
@@ -40,10 +41,10 @@ def read_table(
     header = _Header(columns, required)
     suffix = suffix_of(path)
     if suffix in JSON_LINES:
-        return _objects(path, header)
+        return name_fields(read_jsonl(path), columns, required)
     if suffix in (".csv", ".tsv", ".tab", ".txt"):
         return _rows(path, [_delimited(path, header)], header, headerless)
-    if suffix in (".xlsx", ".xlsm"):
+    if suffix in WORKBOOKS:
         from bnqa.formats.xlsx import read_sheets  # openpyxl is slow to import
 
         return _rows(path, read_sheets(path), header, headerless)
@@ -81,9 +82,15 @@ def _is_filled(value: Any) -> bool:
     return bool(value.strip()) if isinstance(value, str) else value is not None
 
 
-def _objects(path: Path, header: _Header) -> Iterator[tuple[str, Row]]:
+def name_fields(
+    objects: Iterable[tuple[str, Row]],
+    columns: Mapping[str, Sequence[str]],
+    required: Sequence[str] = (),
+) -> Iterator[tuple[str, Row]]:
+    """JSON objects as `read_table` gives them."""
+    header = _Header(columns, required)
     layouts: dict[tuple[str, ...], dict[str, str]] = {}
-    for place, row in read_jsonl(path):
+    for place, row in objects:
         keys = tuple(row)
         if keys not in layouts:
             layouts[keys] = {name: keys[at[0]] for name, at in header.positions(keys).items()}
@@ -132,35 +139,46 @@ def _rows(
         fits = [header.fit(cells) for _, cells in top]
         if any(fits):
             at = fits.index(max(fits))
-            names, positions = top[at][1], header.positions(top[at][1])
-            body = chain(top[at + 1 :], filled)
+            names, body = top[at][1], chain(top[at + 1 :], filled)
         elif headerless and top and not has_header:
-            names, positions = headerless, {name: [at] for at, name in enumerate(headerless)}
-            body = chain(top, filled)
+            names, body = headerless, chain(top, filled)
         else:
             continue
         has_header = True
+        # In a workbook, cells beyond the header are somebody's notes.
+        width = None if suffix_of(path) in WORKBOOKS or not any(fits) else len(names)
+        layout = {
+            name: [_with_overflow(names, at) for at in several]
+            for name, several in header.positions(names).items()
+        }
         for place, cells in body:
-            if cells != names and (row := _named(place, cells, positions, names)):
+            if width and any(cell.strip() for cell in cells[width:]):
+                raise UserError(
+                    f"{place}: {len(cells)} cells under {width} columns. "
+                    "Put quotes around a cell that holds the separator."
+                )
+            if cells != names and (row := _named(place, cells, layout)):
                 yield place, row
     if not has_header:
         wanted = ", ".join(header.required) or "that bnqa reads"
         raise UserError(f"{path}: no header row names the columns {wanted}.")
 
 
-def _named(
-    place: str, cells: Sequence[str], positions: Mapping[str, list[int]], names: Sequence[str]
-) -> Row:
-    if ", sheet " not in place and any(cell.strip() for cell in cells[len(names) :]):
-        raise UserError(
-            f"{place}: {len(cells)} cells under {len(names)} columns. "
-            "Put quotes around a cell that holds the separator."
-        )
-    row = {}
-    for name, several in positions.items():
-        values = {cells[at] for at in several if at < len(cells) and cells[at].strip()}
-        if len(values) > 1:
-            raise UserError(f"{place}: two columns are named {name}, and they differ. Keep one.")
-        if values:
-            row[name] = values.pop()
+def _with_overflow(names: Sequence[str], at: int) -> list[int]:
+    """A column, and those that its long cells run on in: `context +1`, `context +2`."""
+    plain, parts = [plain_name(name) for name in names], [at]
+    while (name := f"{plain[at]}+{len(parts)}") in plain:
+        parts.append(plain.index(name))
+    return parts
+
+
+def _named(place: str, cells: Sequence[str], layout: Mapping[str, list[list[int]]]) -> Row:
+    row: Row = {}
+    for name, copies in layout.items():
+        for parts in copies:
+            value = "".join([cells[at] for at in parts if at < len(cells)])
+            if value.strip() and row.setdefault(name, value) != value:
+                raise UserError(
+                    f"{place}: two columns are named {name}, and they differ. Keep one."
+                )
     return row

@@ -2,23 +2,31 @@
 
 import gzip
 import io
+import re
 import warnings
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
 import openpyxl
-from openpyxl.utils.escape import unescape
+from openpyxl.cell import WriteOnlyCell
+from openpyxl.styles import Alignment, Font, NamedStyle
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.datavalidation import DataValidation
 
 from bnqa.errors import UserError
 
 MAX_BYTES = 2**30
-MAX_COLUMNS = 256
+MAX_COLUMNS = 1024
+MAX_ROWS = 2**20  # Excel's own limit
 _MAX_EXACT = 10**15  # Excel keeps 15 digits of a number
+# A workbook writes the characters that XML forbids as _x000B_.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
+_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 @contextmanager
@@ -66,9 +74,51 @@ def _cells(path: Path, sheet: Any) -> Iterator[tuple[str, Sequence[str]]]:
 
 def _text(value: Any) -> str:
     if isinstance(value, str):
-        return unescape(value)
+        return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)
     if isinstance(value, float) and value.is_integer() and abs(value) < _MAX_EXACT:
         return str(int(value))
     if isinstance(value, datetime) and value.time() == time():
         return value.date().isoformat()
     return "" if value is None else str(value)
+
+
+def write_sheet(
+    path: Path,
+    table: Sequence[Sequence[str]],
+    widths: Mapping[str, int],
+    choices: Mapping[str, Sequence[str]],
+) -> bytes:
+    """A workbook whose cells are text, the empty ones too, so that `3-5` is not typed as a date."""
+    if len(table) > MAX_ROWS:
+        raise UserError(f"{path}: a workbook holds {MAX_ROWS:,} rows. Export fewer, or to .jsonl.")
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("bnqa")
+    sheet.freeze_panes = "A2"
+    wrapped = Alignment(wrap_text=True, vertical="top")
+    book.add_named_style(NamedStyle("bnqa", number_format="@", alignment=wrapped))
+    book.add_named_style(NamedStyle("bnqa header", number_format="@", font=Font(bold=True)))
+    for number, name in enumerate(table[0], 1):
+        letter = get_column_letter(number)
+        column = sheet.column_dimensions[letter]
+        column.width, column.number_format = widths.get(name, 20), "@"
+        column.alignment = wrapped
+        if name in choices:
+            offer = DataValidation(
+                "list", formula1=f'"{",".join(choices[name])}"', allow_blank=True
+            )
+            offer.add(f"{letter}2:{letter}{len(table)}")
+            sheet.data_validations.append(offer)
+    for number, row in enumerate(table):
+        sheet.append([_cell(sheet, text, "bnqa" if number else "bnqa header") for text in row])
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+def _cell(sheet: Any, text: str, style: str) -> Any:
+    if not text:
+        return None  # it takes its column's format
+    cell = WriteOnlyCell(sheet, _NEEDS_ESCAPE.sub(lambda one: f"_x{ord(one[0]):04X}_", text))
+    cell.data_type = "s"  # never a formula or an error value
+    cell.style = style
+    return cell

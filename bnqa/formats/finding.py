@@ -1,0 +1,125 @@
+"""Finding an answer or a sentence in frozen text. Nothing here guesses."""
+
+import re
+import string
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+
+from bnqa.text import Span, ascii_digits, normalize, remap, trim
+
+NEIGHBOURS = (12, 40, 120)  # how many characters beside a piece are compared, in turn
+
+# Copies of one text differ in white space, invisible characters, citation marks and a few shapes.
+_GAP = re.compile(r"(?:[\s\u00ad\u200b-\u200f\u2060\ufeff]|\[\d{1,3}\])+")
+_SHAPES = str.maketrans(string.ascii_uppercase + "৷|‘’“”–—", string.ascii_lowercase + "।।''\"\"--")
+# Characters that other tools count as none (0) or as two (2) where we count one.
+_COUNTED_AS = (
+    (re.compile(r"(?<=[ডঢয])\u09bc"), 0),  # ড় ঢ় য় as one code point each
+    (re.compile(r"(?<=।) "), 0),  # sentences that were joined again with spaces
+    (re.compile(r"\n"), 2),  # CRLF
+    (re.compile("[\U00010000-\U0010ffff]"), 2),  # UTF-16, as in JavaScript
+)
+
+
+def at_offset(raw: str, text: str, answer: str, start: int) -> Span | None:
+    """The answer's span in `text`, which is `raw` normalised, if it does start at `start`."""
+    wanted = normalize(answer)
+    if start < 0 or not wanted.strip():
+        return None
+    for at in (start,) if raw == text else (remap(raw, start), start):
+        if text.startswith(wanted, at):
+            return trim(text, at, at + len(wanted))
+    return None
+
+
+def recounted(raw: str, text: str, answer: str, start: int) -> Span | None:
+    """The one place where the answer starts at `start` by another way of counting."""
+    if start < 0:
+        return None
+    in_bytes = len(raw.encode()[:start].decode(errors="ignore"))
+    after_blanks = start + len(raw) - len(raw.lstrip())
+    places = {at_offset(raw, text, answer, at) for at in (in_bytes, after_blanks)}
+    for pattern, width in _COUNTED_AS:
+        at = start
+        for character in pattern.finditer(text):
+            if character.start() >= at + (width == 0):
+                break
+            at += 1 - width
+        places.add(at_offset(text, text, answer, at))
+    places.discard(None)
+    return places.pop() if len(places) == 1 else None
+
+
+def skeleton(text: str) -> str:
+    """What two copies of a text have in common."""
+    return ascii_digits(_GAP.sub("", normalize(text))).translate(_SHAPES)
+
+
+class _Index:
+    """A text's skeleton, and the way back from it."""
+
+    def __init__(self, text: str) -> None:
+        edges = [0, *(edge for gap in _GAP.finditer(text) for edge in gap.span()), len(text)]
+        runs = [run for run in zip(edges[::2], edges[1::2], strict=True) if run[0] < run[1]]
+        self.letters = ascii_digits("".join(text[a:b] for a, b in runs)).translate(_SHAPES)
+        self._in_text = [start for start, _ in runs]
+        self._in_letters = [0, *accumulate(end - start for start, end in runs)]
+
+    def span(self, start: int, end: int) -> Span:
+        return self._offset(start), self._offset(end - 1) + 1
+
+    def _offset(self, at: int) -> int:
+        run = bisect_right(self._in_letters, at) - 1
+        return self._in_text[run] + at - self._in_letters[run]
+
+
+_index = lru_cache(maxsize=64)(_Index)
+
+
+def _starts(text: str, piece: str) -> Iterator[int]:
+    at = text.find(piece) if piece else -1
+    while at >= 0:
+        yield at
+        at = text.find(piece, at + 1)
+
+
+def _is_whole(text: str, span: Span) -> bool:
+    """It starts a word and splits no number. It may end before a case ending."""
+    start, end = span
+    if text[end - 1].isdigit() and text[end : end + 1].isdigit():
+        return False
+    return start == 0 or any(
+        unicodedata.category(text[at])[0] not in "LMN" for at in (start - 1, start)
+    )
+
+
+def occurrences(text: str, piece: str) -> list[Span]:
+    """Where `piece` stands as written or, failing that, as its skeleton."""
+    wanted = normalize(piece).strip()
+    exact = [(at, at + len(wanted)) for at in _starts(text, wanted)]
+    if whole := [span for span in exact if _is_whole(text, span)]:
+        return whole
+    index, letters = _index(text), skeleton(piece)
+    loose = (index.span(at, at + len(letters)) for at in _starts(index.letters, letters))
+    return [span for span in loose if _is_whole(text, span)]
+
+
+def between(text: str, before: str, piece: str, after: str) -> Span | None:
+    """The one place where `piece` has these neighbours, on one side at least."""
+    index, letters = _index(text), skeleton(piece)
+    left, right = skeleton(before), skeleton(after)
+    places = list(_starts(index.letters, letters))
+    for width in NEIGHBOURS:
+        sides = {
+            at: bool(left and index.letters.endswith(left[-width:], 0, at))
+            + bool(right and index.letters.startswith(right[:width], at + len(letters)))
+            for at in places
+        }
+        best = max(sides.values(), default=0)
+        places = [at for at in places if sides[at] == best > 0]
+        if len(places) == 1:
+            return index.span(places[0], places[0] + len(letters))
+    return None

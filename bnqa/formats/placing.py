@@ -1,0 +1,182 @@
+"""Placing a file's label in a frozen document, where its place is certain."""
+
+import re
+from functools import cached_property
+
+from msgspec import Struct
+
+from bnqa.formats.claims import Claim
+from bnqa.formats.finding import NEIGHBOURS, at_offset, between, occurrences, recounted, skeleton
+from bnqa.records import Document, Label, SummarySpan
+from bnqa.text import Span, normalize, remap, sentence_spans, trim, words
+
+# Among more occurrences than this, a sentence of the right length could be chance.
+_MAX_RIVALS = 6
+_MARKED = re.compile(r"(.*)\[\[(.+?)\]\](.*)", re.DOTALL)
+
+
+class Placed(Struct, frozen=True):
+    label: Label | None  # None where no answer, or no summary that stands alone, was placed
+    repaired: int = 0  # answers found elsewhere than their offsets said
+    faults: tuple[str, ...] = ()
+
+
+def place(claim: Claim, document: Document, source: str | None) -> Placed:
+    """`source` is the text, as the file has it, that the offsets point into; None if unknown.
+
+    A summary is placed whole or not at all, since a part of one is another label.
+    Raises ValueError for a span or a sentence number that the text does not have.
+    """
+    return _Placer(claim, document, source).place()
+
+
+class _Placer:
+    def __init__(self, claim: Claim, document: Document, source: str | None) -> None:
+        self.claim, self.document, self.text = claim, document, document.text
+        self.raw = self.text if source is None else source
+        self.source = self.text if self.raw == self.text else normalize(self.raw)
+        # The offsets are right for `source` until an answer shows otherwise.
+        self.trusted = source is not None
+        self.repaired = 0
+        self.faults: list[str] = []
+
+    @cached_property
+    def sentences(self) -> list[Span]:
+        return self.document.sentences()
+
+    def place(self) -> Placed:
+        claim = self.claim
+        direct = [
+            None if start is None else at_offset(self.raw, self.source, answer, start)
+            for answer, start in claim.answers
+        ]
+        if claim.answers and claim.answers[0][1] is not None and direct[0] is None:
+            self.trusted = False
+        summary = self._summary()
+        found = [
+            self._answer(answer, start, span, summary or [])
+            for (answer, start), span in zip(claim.answers, direct, strict=True)
+        ]
+        if summary is None:
+            first = claim.answers[0][1] if claim.answers else None
+            summary = self._shifted(found[0][0] - first if first is not None and found[0] else 0)
+        answers = tuple(dict.fromkeys(span for span in found if span))
+        spans = tuple(SummarySpan(0, *span) for span in dict.fromkeys(summary))
+        is_empty = (
+            not answers if claim.kind == "span" else claim.kind == "summary_only" and not spans
+        )
+        label = None if is_empty else Label(claim.kind, answers, spans)
+        return Placed(label, self.repaired, tuple(self.faults))
+
+    def _answer(
+        self, answer: str, start: int | None, direct: Span | None, summary: list[Span]
+    ) -> Span | None:
+        if direct is None and start is not None:
+            span = recounted(self.raw, self.source, answer, start)
+        else:
+            span = direct
+        span = (span and self._carried(span)) or self._sought(answer, start, summary)
+        self.repaired += bool(span and start is not None and not direct)
+        return span
+
+    def _sought(self, answer: str, start: int | None, summary: list[Span]) -> Span | None:
+        """By its text alone: it occurs once, or once in the summary."""
+        found = occurrences(self.text, answer)
+        if not found and (marked := _MARKED.fullmatch(answer)):
+            if span := between(self.text, *marked.groups()):
+                return span
+            found = (
+                [] if marked[1].strip() or marked[3].strip() else occurrences(self.text, marked[2])
+            )
+        likely = [span for span in found if any(a <= span[0] < b for a, b in summary)] or found
+        if 1 < len(likely) <= _MAX_RIVALS and start is not None:
+            around = [(a - start, b - start) for a, b in self.claim.spans if a <= start < b]
+            likely = [
+                (at, end)
+                for at, end in likely
+                if any(self._fits(at + a, at + b) for a, b in around)
+            ]
+        if len(likely) == 1:
+            return likely[0]
+        how = f"occurs {len(found)} times in" if found else "is not in"
+        self.faults.append(f"the answer “{answer:.60}” {how} the text")
+        return None
+
+    def _carried(self, span: Span) -> Span | None:
+        """Where a span of the source stands in the document."""
+        if self.source == self.text:
+            return span
+        start, end = span
+        piece, reach = self.source[start:end], 2 * NEIGHBOURS[-1]
+        before, after = self.source[max(start - reach, 0) : start], self.source[end : end + reach]
+        return between(self.text, before, piece, after)
+
+    def _summary(self) -> list[Span] | None:
+        """None if all there is are offsets into some other text."""
+        claim = self.claim
+        if claim.numbers:
+            if not 1 <= min(claim.numbers) <= max(claim.numbers) <= len(self.sentences):
+                raise ValueError(
+                    f"the summary's sentences run from 1 to {len(self.sentences)} only"
+                )
+            return [self.sentences[number - 1] for number in claim.numbers]
+        if claim.spans and self.trusted:
+            spans = [self._in_source(*span) for span in claim.spans]
+            pieces = [self.source[start:end] for start, end in spans]
+            if not claim.sentences or skeleton("".join(pieces)) == skeleton(
+                "".join(claim.sentences)
+            ):
+                if self.source == self.text:
+                    return spans
+                found = zip(pieces, map(self._carried, spans), strict=True)
+                return self._whole([(one, [at] if at else self._find(one)) for one, at in found])
+        if claim.spans and not claim.sentences:
+            return None
+        return self._whole([(piece, self._find(piece)) for piece in claim.sentences])
+
+    def _in_source(self, start: int, end: int) -> Span:
+        if not 0 <= start < end <= len(self.raw) or self.raw[start:end].isspace():
+            raise ValueError(f"the summary span {start}-{end} holds no text of the context")
+        if self.raw != self.source:
+            start, end = remap(self.raw, start), remap(self.raw, end)
+        return trim(self.source, start, end)
+
+    def _find(self, piece: str) -> list[Span]:
+        """One run of text, or else each of its sentences."""
+        found = occurrences(self.text, piece)
+        if len(found) == 1:
+            return found
+        piece = normalize(piece)
+        each = [occurrences(self.text, piece[start:end]) for start, end in sentence_spans(piece)]
+        return [one[0] for one in each] if all(len(one) == 1 for one in each) else []
+
+    def _whole(self, pieces: list[tuple[str, list[Span]]]) -> list[Span]:
+        summary: list[Span] = []
+        for piece, spans in pieces:
+            parts = [part for span in spans for part in self._in_sentences(*span)]
+            if not parts:
+                self.faults.append(f"the summary sentence “{piece:.60}” is not in the text once")
+                return []
+            summary += parts
+        return summary
+
+    def _in_sentences(self, start: int, end: int) -> list[Span]:
+        """A span cut at the document's sentences. Each part takes in its sentence's punctuation."""
+        parts = []
+        for first, last in self.sentences:
+            a, b = max(first, start), min(last, end)
+            if a < b and words(self.text[a:b]):
+                rest = skeleton(self.text[first:a] + self.text[b:last])
+                parts.append((a, b) if words(rest) else (first, last))
+        return parts
+
+    def _fits(self, start: int, end: int) -> bool:
+        return (start, end) in self.sentences
+
+    def _shifted(self, shift: int) -> list[Span]:
+        """Offsets into another copy hold if, moved as the answer was, each is exactly a sentence."""
+        spans = [(start + shift, end + shift) for start, end in self.claim.spans]
+        if all(self._fits(*span) for span in spans):
+            return spans
+        self.faults.append("the summary's offsets point into another copy of the text")
+        return []
