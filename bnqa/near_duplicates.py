@@ -30,6 +30,10 @@ class QuestionIndex:
         self._same: dict[str | Words, str] = {}
         self._but_one: defaultdict[Words, dict[str, str]] = defaultdict(dict)
         self._typos: dict[Words, dict[str, str]] = {}
+        self.add(questions)
+
+    def add(self, questions: Iterable[str]) -> None:
+        self._typos.clear()
         for question in questions:
             letters, terms = _read(question)
             self._same.setdefault(letters, question)
@@ -80,7 +84,7 @@ def _leave_one_out(terms: Words) -> Iterator[tuple[str, Words]]:
 
 
 def _forms(word: str) -> list[str]:
-    """Two words one slip apart share a form. In a number or a short word, a slip is another word."""
+    """Words one slip apart share a form. A slip in a number or short word is another word."""
     if len(word) < LETTERS_FOR_TYPO or any(map(str.isdigit, word)):
         return [word]
     return [word, *(word[:at] + word[at + 1 :] for at in range(len(word)))]

@@ -19,6 +19,6 @@ class ReleaseSettings(Section):
     share_licenses: tuple[str, ...] = ()
     """Licences whose text you may share, beyond CC0, CC BY, CC BY-SA and the public domain."""
     benchmarks: tuple[str, ...] = ()
-    """SQuAD-style test sets. Training rows that share a question or an article with one stay out."""
+    """SQuAD-style test sets. Training rows that share a question or article with one stay out."""
     keep: int = Field(0, ge=0)
     """How many of the newest releases to keep; 0 keeps all."""

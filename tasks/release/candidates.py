@@ -1,0 +1,119 @@
+"""What a release is made from, and the reasons for which a label stays out of it."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from bnqa.keys import Split
+from bnqa.records import ANSWER_TYPES, Label
+from bnqa.settings.release import ReleaseSettings
+
+GENERATED = "qa-generated"
+
+
+class Candidate(Struct, frozen=True, array_like=True, gc=False):
+    """What an item's labels for one task came to, or one of its pseudo-labels."""
+
+    article: str | None  # the id of the item's document
+    id: str
+    target: str  # the task of a label; the dataset of a pseudo-label
+    origin: str
+    question_source: str
+    question: str
+    question_en: str | None
+    verified_by: str | None
+    askable: bool
+    split: Split
+    state: str
+    source: str | None  # who made the label, or "pseudo"
+    label: Label | None
+    document_ids: tuple[str, ...] | None
+    confidence: float | None = None
+    round: int | None = None
+
+
+class Text(Struct, frozen=True, gc=False):
+    """A document, with the split of any held-out page that it is, or shares a title with."""
+
+    title: str
+    url: str | None
+    revision_id: int | None
+    license: str | None
+    text: str
+    split: Split
+
+
+class Policy(Struct, frozen=True):
+    settings: ReleaseSettings
+    simulated: bool
+
+    @property
+    def trusted(self) -> tuple[str, ...]:
+        """Whose labels and checks count as people's."""
+        return ("human", "simulated") if self.simulated else ("human",)
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        return ("nq", "generated", *self.settings.imports)
+
+
+_UNSETTLED = {
+    "disputed": "labels disagree",
+    "unsure": "labelled as unsure",
+    "stale": "question edited after labelling",
+    "leaking": "a document mirrors a held-out page",
+}
+_FAULTY = {"wrong_page": "labelled as the wrong page", "bad_question": "labelled as a bad question"}
+
+
+def judge(
+    siblings: Sequence[Candidate], policy: Policy
+) -> Iterator[tuple[str, Candidate, str | None]]:
+    """Each (dataset, candidate) of one item, with the reason if it must stay out."""
+    kinds = [one.label.kind for one in siblings if one.label and one.target in ("single", "qa")]
+    for candidate in siblings:
+        for dataset in _datasets(candidate):
+            reason = _provenance(candidate, policy) or _content(dataset, candidate, kinds)
+            yield dataset, candidate, reason
+
+
+def _datasets(candidate: Candidate) -> tuple[str, ...]:
+    if candidate.origin == "generated" and candidate.target in ("single", "qa"):
+        return (GENERATED,)
+    tasks = {"single": ("qa", "sd-qbsum"), "multi": ("md-qbsum",)}
+    return tasks.get(candidate.target, (candidate.target,))
+
+
+def _provenance(candidate: Candidate, policy: Policy) -> str | None:
+    if candidate.origin not in policy.origins:
+        return "import not named in release.imports"
+    if not candidate.askable:
+        return "question rejected or dropped"
+    if candidate.label is None:
+        return _UNSETTLED[candidate.state]
+    if candidate.source == "simulated" and not policy.simulated:
+        return "simulated label in a real workspace"
+    if candidate.split != "train" and candidate.origin == "generated":
+        return "generated question on a held-out page"
+    if candidate.split != "train" and candidate.source not in policy.trusted:
+        return "model's label on a held-out page"
+    unchecked = candidate.verified_by not in policy.trusted
+    if candidate.question_source == "translated" and unchecked:
+        return None if policy.settings.unverified_translations else "translation not verified"
+    return None
+
+
+def _content(dataset: str, candidate: Candidate, kinds: Sequence[str]) -> str | None:
+    """`kinds` is what the item's own article was found to answer."""
+    label = candidate.label
+    assert label is not None
+    for kind in (label.kind, *kinds):
+        if kind in _FAULTY:
+            return _FAULTY[kind]
+    if dataset in ("qa", GENERATED):
+        return None if label.kind in ANSWER_TYPES else "summary only"
+    if candidate.origin == "generated":
+        return "summary for a generated question"
+    if label.kind == "none" or (dataset == "sd-qbsum" and "none" in kinds):
+        return "unanswerable"
+    return None if label.summary else "no summary given"

@@ -1,0 +1,87 @@
+"""The faults that one row can have on its own."""
+
+import unicodedata
+from collections.abc import Iterator
+from typing import Any
+
+from bnqa.records import ANSWER_TYPES
+from tasks.release.candidates import GENERATED
+from tasks.release.layout import HUMAN
+from tasks.release.rows import Row, documents_of, summary_spans_of
+
+Found = Iterator[tuple[str, str]]  # the check, and what is wrong
+
+_OPTIONAL = frozenset({"question_en", "confidence", "round", "url", "revision_id", "license"})
+_VALUES = {
+    "question_source": ("translated", "native", "generated"),
+    "label_source": ("human", "pseudo", "model", "simulated"),
+    "answer_type": ANSWER_TYPES,
+}
+
+
+def _has_null(value: Any) -> bool:
+    if isinstance(value, dict):
+        return any(_has_null(one) for name, one in value.items() if name not in _OPTIONAL)
+    return any(map(_has_null, value)) if isinstance(value, list) else value is None
+
+
+def check_form(row: Row) -> Found:
+    """The other checks take a row that passes this one."""
+    for column, value in row.items():
+        if column not in _OPTIONAL and not isinstance(value, str) and _has_null(value):
+            yield "schema", f"{column} holds a null"
+        elif column in _VALUES and value not in _VALUES[column]:
+            yield "schema", f"{column} is {value!r}"
+        elif column in ("id", "question") and not value.strip():
+            yield "schema", f"{column} is empty"
+    if row.get("documents") is not None and len(row["documents"]) < 2:
+        yield "schema", "a multi-document row needs two documents or more"
+
+
+def check_offsets(row: Row) -> Found:
+    if "answers" in row:
+        texts, starts = row["answers"]["text"], row["answers"]["answer_start"]
+        if len(texts) != len(starts) or bool(texts) != (row["answer_type"] == "span"):
+            yield "offset", f"the answers do not fit the answer_type {row['answer_type']}"
+        for text, start in zip(texts, starts, strict=False):
+            if start < 0 or not text.strip() or not row["context"].startswith(text, start):
+                yield "offset", f"the context does not read {text[:60]!r} at {start}"
+        return
+    texts, spans = [document["text"] for document in documents_of(row)], summary_spans_of(row)
+    for at, start, end in spans:
+        if not (0 <= at < len(texts) and 0 <= start < end <= len(texts[at])):
+            yield "offset", f"the span {start}-{end} lies outside document {at}"
+            return
+    if not spans or row["summary"] != " ".join(texts[at][start:end] for at, start, end in spans):
+        yield "offset", "the summary is not the text of its spans"
+
+
+def check_normal_form(row: Row, passed: set[int]) -> Found:
+    """`passed` remembers articles, which recur and take most of the time."""
+    for column in ("question", "question_en"):
+        if not unicodedata.is_normalized("NFC", row[column] or ""):
+            yield "nfc", f"{column} is not in NFC"
+    for document in documents_of(row):
+        mark = hash((document["title"], document["text"]))
+        if mark in passed:
+            continue
+        if all(unicodedata.is_normalized("NFC", document[part]) for part in ("title", "text")):
+            passed.add(mark)
+        else:
+            yield "nfc", f"the document {document['title']!r} is not in NFC"
+
+
+def check_provenance(row: Row, config: str, split: str, *, simulated: bool) -> Found:
+    source = row["label_source"]
+    if source == "simulated" and not simulated:
+        yield "provenance", "a simulated label in a release that is not marked simulated"
+    if source != "human" and config.endswith(HUMAN):
+        yield "provenance", f"a {source} label among people's"
+    if (row["origin"] == "generated") != (config == GENERATED):
+        yield "provenance", f"the origin {row['origin']} does not belong in {config}"
+    elif row["question_source"] == "generated" and config != GENERATED:
+        yield "provenance", f"a generated question does not belong in {config}"
+    if source == "pseudo" and None in (row["confidence"], row["round"]):
+        yield "provenance", "a pseudo-label without its confidence and round"
+    if split != "train" and (source in ("pseudo", "model") or config == GENERATED):
+        yield "held-out label", f"a model's work in the {split} split"

@@ -1,0 +1,58 @@
+"""What changed from one release to another."""
+
+from array import array
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from tasks.release.layout import CONFIGS, file_of, schema_of
+from tasks.release.read import read_file, splits_of
+from tasks.release.rows import Row
+
+
+class Changes(Struct):
+    """Row ids. A changed row lists the columns that differ, and `split` if it moved."""
+
+    added: list[str] = []
+    removed: list[str] = []
+    changed: dict[str, list[str]] = {}
+    unchanged: int = 0
+
+
+def diff(old: Path, new: Path) -> dict[str, Changes]:
+    configs = [name for name in CONFIGS if splits_of(old, name) or splits_of(new, name)]
+    return {config: _diff_config(old, new, config) for config in configs}
+
+
+def _diff_config(old: Path, new: Path, config: str) -> Changes:
+    columns = ["split", *schema_of(config).names]
+    before = dict(_marks(old, config, columns))
+    changes = Changes()
+    for row_id, marks in _marks(new, config, columns):
+        earlier = before.pop(row_id, None)
+        if earlier is None:
+            changes.added.append(row_id)
+        elif earlier == marks:
+            changes.unchanged += 1
+        else:
+            pairs = zip(columns, earlier, marks, strict=True)
+            changes.changed[row_id] = [name for name, first, second in pairs if first != second]
+    changes.added.sort()
+    changes.removed = sorted(before)
+    changes.changed = dict(sorted(changes.changed.items()))
+    return changes
+
+
+def _marks(folder: Path, config: str, columns: list[str]) -> Iterator[tuple[str, "array[int]"]]:
+    """A hash of each cell, so that neither release's text is held in memory."""
+    for split in splits_of(folder, config):
+        for row in read_file(folder / file_of(config, split)):
+            row["split"] = split
+            yield row.get("id", ""), array("q", [_mark(row, column) for column in columns])
+
+
+def _mark(row: Row, column: str) -> int:
+    value = row.get(column)
+    return hash(value if isinstance(value, str) else msgspec.msgpack.encode([value]))

@@ -1,0 +1,88 @@
+"""Telling that a row repeats held-out material. Writing and verifying ask the same questions."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from bnqa.errors import UserError
+from bnqa.formats.squad import read_examples
+from bnqa.near_duplicates import QuestionIndex
+from bnqa.text import one_line
+from tasks.related.copies import Originals, fingerprint
+
+_STOPS = re.compile(r"[।৷\n]|\[\d+\]")
+_LONG_SENTENCE = 40  # shorter ones recur from article to article
+
+
+def _title_key(title: str) -> str:
+    return one_line(title.replace("_", " "))
+
+
+def _marks(title: str, url: str | None, text: str) -> list[str | int]:
+    """An article is known again by its title, its address or its text."""
+    return [mark for mark in (_title_key(title), url, hash(text)) if mark]
+
+
+class HeldOut:
+    """The questions and articles of the splits read so far, which go from test to train.
+
+    `outside_texts` are the training rows' documents that are not from a wiki. Any of them that
+    mirrors a held-out article counts as that article.
+    """
+
+    def __init__(self, outside_texts: Iterable[str]) -> None:
+        self.questions = QuestionIndex()
+        self._marks: set[str | int] = set()
+        self._coming: set[str | int] = set()
+        prints = {str(hash(text)): fingerprint(text) for text in outside_texts}
+        self._outside = Originals(prints) if prints else None
+
+    def add(self, title: str, url: str | None, text: str) -> None:
+        """An article of the split being read. It counts once the split ends."""
+        if self._outside is not None and hash(text) not in self._coming:
+            self._coming.update(map(int, self._outside.copied_by(fingerprint(text))))
+        self._coming.update(_marks(title, url, text))
+
+    def end_split(self, questions: Iterable[str]) -> None:
+        self.questions.add(questions)
+        self._marks |= self._coming
+        self._coming = set()
+
+    def holds(self, title: str, url: str | None, text: str) -> bool:
+        return not self._marks.isdisjoint(_marks(title, url, text))
+
+
+class Benchmarks:
+    """Other people's test sets: their questions, and the articles that their passages are from."""
+
+    def __init__(self, paths: Iterable[Path] = ()) -> None:
+        self.questions = QuestionIndex()
+        self._marks: set[str | int] = set()
+        self._passages: defaultdict[str, list[int]] = defaultdict(list)
+        self._sizes: list[int] = []
+        for path in paths:
+            examples = read_examples(path)
+            if not examples:
+                raise UserError(f"{path}: this benchmark holds no questions.")
+            self.questions.add(example.question for example in examples)
+            for title, text in {(one.document.title, one.document.text) for one in examples}:
+                self._marks.update(_marks(title, None, text))
+                sentences = _sentences(text)
+                for sentence in sentences:
+                    self._passages[sentence].append(len(self._sizes))
+                self._sizes.append(len(sentences))
+
+    def holds(self, title: str, text: str) -> bool:
+        """The article has a benchmark's title, or half or more of one of its passages."""
+        if not self._sizes:
+            return False
+        shared = Counter(at for one in _sentences(text) for at in self._passages.get(one, ()))
+        return not self._marks.isdisjoint(_marks(title, None, text)) or any(
+            2 * count >= self._sizes[at] for at, count in shared.items()
+        )
+
+
+def _sentences(text: str) -> set[str]:
+    # A rough cut: it only has to fall alike in both texts, and it runs over every article.
+    return {piece.strip() for piece in _STOPS.split(text) if len(piece) >= _LONG_SENTENCE}

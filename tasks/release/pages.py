@@ -1,0 +1,84 @@
+"""The two pages that people read: the dataset card and the report."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import yaml
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from bnqa.keys import digest
+from tasks.release import thesis
+from tasks.release.layout import SPLITS, file_of
+from tasks.release.manifest import Manifest
+from tasks.release.statistics import Shown
+
+
+def _as_text(value: object) -> str:
+    """A user's words on one line, with nothing in them that Markdown would act on."""
+    return re.sub(r"[\\`*_\[\]<>|&#!~]", r"\\\g<0>", " ".join(str(value).split()))
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("tasks.release"),
+    autoescape=select_autoescape(["html"]),
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+_TEMPLATES.filters |= {
+    "text": _as_text,
+    "number": lambda value: f"{value:,.0f}",
+    "percent": lambda value: "–" if value is None else f"{value:.1%}",
+}
+
+
+def _total(manifest: Manifest, column: str) -> dict[str, int]:
+    """A column's values, counted over the datasets."""
+    totals: dict[str, int] = {}
+    for statistics in manifest.statistics.values():
+        for value, count in statistics.counts.get(column, {}).items():
+            totals[value] = totals.get(value, 0) + count
+    return totals
+
+
+def _header(manifest: Manifest) -> str:
+    configs: list[dict[str, Any]] = []
+    for config, splits in manifest.counts.items():
+        paths = {split: file_of(config, split) for split in splits}
+        content = digest([manifest.files[path] for path in paths.values()])
+        configs.append(
+            {
+                "config_name": config,
+                # `datasets` caches by folder name and header; without this it mixes releases up.
+                "description": f"Content {content}",
+                "data_files": [{"split": split, "path": path} for split, path in paths.items()],
+            }
+        )
+    configs[0]["default"] = True
+    header = {
+        "pretty_name": manifest.name,
+        "language": ["bn"],
+        "license": "cc-by-sa-4.0",
+        "task_categories": ["question-answering", "summarization"],
+        "tags": ["bnqa", "simulated"] if manifest.simulated else ["bnqa"],
+        "configs": configs,
+    }
+    return yaml.safe_dump(header, sort_keys=False, allow_unicode=True)
+
+
+def _render(template: str, manifest: Manifest, **values: Any) -> str:
+    totals = {name: _total(manifest, name) for name in ("label_source", "origin", "license")}
+    return _TEMPLATES.get_template(template).render(
+        release=manifest, splits=SPLITS, totals=totals, **values
+    )
+
+
+def render_card(manifest: Manifest) -> str:
+    return _render("card.md", manifest, header=_header(manifest))
+
+
+def render_report(manifest: Manifest, examples: Mapping[str, Sequence[Shown]]) -> str:
+    columns = {name: thesis.column(manifest.statistics.get(name)) for name in thesis.TABLE_6_1}
+    return _render("report.html", manifest, thesis=thesis, columns=columns, examples=examples)

@@ -1,0 +1,57 @@
+"""A label and its documents as a row of a release, and the same parts read back from a row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bnqa.records import Label
+from bnqa.text import normalize
+from tasks.release.candidates import Candidate, Text
+
+Row = dict[str, Any]
+
+
+def make_row(dataset: str, candidate: Candidate, label: Label, texts: Sequence[Text]) -> Row:
+    row: Row = {
+        "id": candidate.id,
+        "question": normalize(candidate.question),
+        "question_en": candidate.question_en and normalize(candidate.question_en),
+        "question_source": candidate.question_source,
+        "question_verified": candidate.verified_by == "human",
+        "label_source": candidate.source,
+        "origin": candidate.origin,
+        "confidence": candidate.confidence,
+        "round": candidate.round,
+    }
+    if dataset == "md-qbsum":
+        row["documents"] = [
+            _source(text) | {"license": text.license, "text": text.text} for text in texts
+        ]
+        row["summary_spans"] = [span._asdict() for span in label.summary]
+    else:
+        row |= _source(texts[0]) | {"context": texts[0].text}
+    if dataset == "sd-qbsum":
+        row["summary_spans"] = [{"start": start, "end": end} for _, start, end in label.summary]
+    if "summary_spans" in row:
+        row["summary"] = " ".join(texts[at].text[start:end] for at, start, end in label.summary)
+    else:
+        row["answer_type"] = label.kind
+        row["answers"] = {
+            "text": [texts[0].text[start:end] for start, end in label.answers],
+            "answer_start": [start for start, _ in label.answers],
+        }
+    return row
+
+
+def _source(text: Text) -> Row:
+    return {"title": normalize(text.title), "url": text.url, "revision_id": text.revision_id}
+
+
+def documents_of(row: Row) -> list[Row]:
+    """A row's documents, its own article first, each with a title, a url and a text."""
+    if "documents" in row:
+        return row["documents"]
+    return [{"title": row["title"], "url": row["url"], "text": row["context"]}]
+
+
+def summary_spans_of(row: Row) -> list[tuple[int, int, int]]:
+    return [(span.get("document", 0), span["start"], span["end"]) for span in row["summary_spans"]]

@@ -1,0 +1,148 @@
+"""Checking a release from its files alone."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from bnqa.errors import UserError
+from tasks.release import checks
+from tasks.release.layout import CARD, CONFIGS, REPORT, SPLITS, file_of, schema_of
+from tasks.release.leaks import Benchmarks, HeldOut
+from tasks.release.manifest import MANIFEST, Manifest, describe, read_manifest
+from tasks.release.read import open_parquet, read_file
+from tasks.release.rows import Row, documents_of
+
+_SHOWN = 5
+
+
+class Verdict:
+    """How many faults each check found, with the first few of each."""
+
+    def __init__(self) -> None:
+        self.rows = 0
+        self.faults: Counter[str] = Counter()
+        self._first: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(self, check: str, message: str) -> None:
+        self.faults[check] += 1
+        if self.faults[check] <= _SHOWN:
+            self._first[check].append(message)
+
+    def lines(self) -> Iterator[str]:
+        for check, count in self.faults.items():
+            yield from (f"{check}: {message}" for message in self._first[check])
+            if count > _SHOWN:
+                yield f"{check}: and {count - _SHOWN:,} more"
+
+    def require(self, what: str) -> None:
+        if self.faults:
+            raise UserError("\n  ".join([f"{what}:", *self.lines()]))
+
+
+def verify(folder: Path, benchmarks: Benchmarks) -> Verdict:
+    manifest = read_manifest(folder)
+    verdict = Verdict()
+    for fault in _check_files(folder, manifest):
+        verdict.add(*fault)
+    rows = _RowChecker(manifest, benchmarks, HeldOut(_outside_texts(folder)))
+    for split in reversed(SPLITS):
+        for config in CONFIGS:
+            name = file_of(config, split)
+            try:
+                for row in _read(folder, name, config, manifest.counts.get(config, {}).get(split)):
+                    verdict.rows += 1
+                    for check, message in rows.check(row, config, split):
+                        verdict.add(check, f"{name}, id {row['id']}: {message}")
+            except UserError as error:
+                verdict.add("schema", str(error))
+        if split != "train":
+            rows.hold_out()
+    return verdict
+
+
+def _check_files(folder: Path, manifest: Manifest) -> checks.Found:
+    # Hidden files are what git, the Hub's client or a file manager leave in a copy.
+    names = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    present = {name.as_posix() for name in names if not any(p[0] == "." for p in name.parts)}
+    counted = {file_of(config, split) for config, of in manifest.counts.items() for split in of}
+    for name in sorted((present | counted | {CARD, REPORT, *manifest.files}) - {MANIFEST}):
+        if name not in present:
+            yield "checksum", f"{name} is missing"
+        elif name not in manifest.files:
+            yield "checksum", f"{name} is not in the manifest"
+        elif describe(folder / name) != manifest.files[name]:
+            yield "checksum", f"{name} differs from its checksum in the manifest"
+
+
+def _read(folder: Path, name: str, config: str, count: int | None) -> Iterator[Row]:
+    if not (folder / name).is_file():
+        return
+    with open_parquet(folder / name) as file:
+        found, wanted, rows = file.schema_arrow, schema_of(config), file.metadata.num_rows
+    if not found.equals(wanted):
+        columns = {field.name for field in found if field not in list(wanted)}
+        columns |= set(wanted.names) - set(found.names)
+        what = ", ".join(sorted(columns)) or "their order"
+        raise UserError(f"{name}: the columns differ from the format in {what}")
+    yield from read_file(folder / name)
+    if not rows or rows != count:
+        raise UserError(f"{name} has {rows:,} rows, and the manifest counts {count or 0:,}")
+
+
+def _outside_texts(folder: Path) -> Iterator[str]:
+    with suppress(UserError):  # the pass over every file reports it
+        for row in _read(folder, file_of("md-qbsum", "train"), "md-qbsum", None):
+            if not any(checks.check_form(row)):
+                yield from (
+                    one["text"] for one in row["documents"][1:] if one["revision_id"] is None
+                )
+
+
+class _RowChecker:
+    """Takes the splits from test to train, and looks each row up in the splits before it."""
+
+    def __init__(self, manifest: Manifest, benchmarks: Benchmarks, held_out: HeldOut) -> None:
+        self._simulated, self._benchmarks = manifest.simulated, benchmarks
+        self._ids: defaultdict[str, set[str]] = defaultdict(set)
+        self._normal: set[int] = set()
+        self._held_out = held_out
+        self._new_questions: dict[str, None] = {}
+
+    def check(self, row: Row, config: str, split: str) -> checks.Found:
+        if malformed := list(checks.check_form(row)):
+            yield from malformed
+            return
+        if row["id"] in self._ids[config]:
+            yield "duplicate id", f"it occurs twice in {config}"
+        self._ids[config].add(row["id"])
+        yield from checks.check_offsets(row)
+        yield from checks.check_normal_form(row, self._normal)
+        yield from checks.check_provenance(row, config, split, simulated=self._simulated)
+        yield from self._check_question(row["question"], training=split == "train")
+        yield from self._check_documents(documents_of(row), training=split == "train")
+
+    def _check_question(self, question: str, *, training: bool) -> checks.Found:
+        if question in self._new_questions:
+            return
+        self._new_questions[question] = None
+        if twin := self._held_out.questions.find(question):
+            yield "duplicate question", f"{question!r} repeats the held-out {twin!r}"
+        if training and (twin := self._benchmarks.questions.find(question)):
+            yield "benchmark overlap", f"{question!r} repeats the benchmark's {twin!r}"
+
+    def _check_documents(self, documents: list[Row], *, training: bool) -> checks.Found:
+        for at, document in enumerate(documents if training else documents[:1]):
+            title, url, text = document["title"], document["url"], document["text"]
+            if self._held_out.holds(title, url, text):
+                what = "related document" if at else "article"
+                yield "held-out page", f"the {what} {title!r} is also in a held-out split"
+            if not training:
+                self._held_out.add(title, url, text)
+            elif self._benchmarks.holds(title, text):
+                yield "benchmark overlap", f"the document {title!r} is in a benchmark"
+
+    def hold_out(self) -> None:
+        """End a split: nothing in it may come again."""
+        self._held_out.end_split(self._new_questions)
+        self._new_questions = {}
