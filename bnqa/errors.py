@@ -7,3 +7,7 @@ class UserError(Exception):
 
 class ServiceError(UserError):
     """An outside service failed after retries. Its work stays waiting for the next run."""
+
+
+class StoreError(OSError):
+    """The store cannot be read or written, as on a full disk. No stage can go on."""

@@ -1,9 +1,12 @@
 """A workspace: one folder with the settings, the store, models and releases of a dataset."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
+
+from filelock import FileLock, Timeout
 
 from bnqa.errors import UserError
 from bnqa.files import replacing
@@ -31,6 +34,7 @@ class Workspace:
             )
         with replacing(root / SETTINGS_FILE) as scratch:
             scratch.write_text(render(values), encoding="utf-8")
+            load_settings(scratch, shown_as=root / SETTINGS_FILE)  # a bad value leaves no file
         return cls.open(root)
 
     @classmethod
@@ -55,6 +59,11 @@ class Workspace:
         return self.root / "cache"
 
     @property
+    def prefect_home(self) -> Path:
+        """The history of runs, where no other Prefect server is set."""
+        return self.root / "prefect"
+
+    @property
     def model_work(self) -> MadeBy:
         """What a model's labels and checks count as here."""
         return "simulated" if self.settings.simulated else "model"
@@ -62,3 +71,19 @@ class Workspace:
     def path(self, setting: str | Path) -> Path:
         """A path from the settings, which starts at the workspace if it is relative."""
         return self.root / Path(setting).expanduser()
+
+    def model_name(self, setting: str) -> str:
+        """A model from the settings: a folder, found as `path` finds it, or else a Hub name."""
+        return str(self.path(setting)) if setting and self.path(setting).is_dir() else setting
+
+    @contextmanager
+    def exclusive(self) -> Iterator[None]:
+        """Keep other builds out. The system drops the lock when its process ends, even if killed."""
+        try:
+            lock = FileLock(self.root / ".lock").acquire(timeout=0)
+        except Timeout as error:
+            raise UserError(
+                f"Another run is working on {self.root}. Try again when it has ended."
+            ) from error
+        with lock:
+            yield

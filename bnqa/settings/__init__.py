@@ -52,11 +52,12 @@ class Settings(BaseSettings):
         return env_settings, init_settings
 
 
-def load_settings(path: Path) -> Settings:
+def load_settings(path: Path, *, shown_as: Path | None = None) -> Settings:
+    place = shown_as or path
     try:
         return Settings(**tomllib.loads(read_text(path, limit=2**20)))
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path}: not valid TOML: {error}.") from error
+        raise UserError(f"{place}: not valid TOML: {error}.") from error
     except ValidationError as error:
         faults = (
             ".".join(map(str, fault["loc"]))
@@ -64,4 +65,4 @@ def load_settings(path: Path) -> Settings:
             + ("no such setting" if fault["type"] == "extra_forbidden" else fault["msg"])
             for fault in error.errors()
         )
-        raise UserError(f"{path}: {'; '.join(faults)}.") from error
+        raise UserError(f"{place}: {'; '.join(faults)}.") from error

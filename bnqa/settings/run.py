@@ -13,4 +13,4 @@ class RunSettings(Section):
     dask: str = ""
     """The address of a Dask scheduler, to scan, clean, embed and predict on its cluster."""
     store: str = ""
-    """A database URL such as postgresql+psycopg://host/bnqa; empty means SQLite in the workspace."""
+    """A URL such as postgresql+psycopg://host/bnqa; empty means SQLite in the workspace."""

@@ -1,7 +1,27 @@
 """The [translate] table of bnqa.toml."""
 
+from pydantic import Field
+
 from bnqa.settings.section import Section
 
 
 class TranslateSettings(Section):
-    """To be filled."""
+    """Who translates the questions: the file if one is set, else Google if a project is set, else
+    the local model."""
+
+    file: str = ""
+    """A table of translations, with the columns question_en and question_bn."""
+    google_project: str = ""
+    """The Google Cloud project that pays for Cloud Translation."""
+    google_budget: int = Field(0, ge=0)
+    """The most characters that this workspace may ever send to Google."""
+    google_price: float = Field(20, ge=0)
+    """US dollars for a million characters, to show the cost."""
+    google_endpoint: str = ""
+    """Another address for Google's API. One that starts with http:// is sent no credentials."""
+    model: str = "facebook/m2m100_1.2B"
+    """A Hub model or folder of the M2M100, NLLB, OPUS-MT, MADLAD or T5 family."""
+    prompt: str = ""
+    """Text to put before each question, for a model that has no token for Bangla."""
+    similarity_model: str = "sentence-transformers/LaBSE"
+    """Flags a translation whose meaning is far from the English; empty turns that flag off."""

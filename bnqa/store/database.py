@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 
 from sqlalchemy import URL, Connection, Table, create_engine, event, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
+from bnqa.errors import StoreError, UserError
 from bnqa.store.migrate import migrate
 from bnqa.store.tables import notes
 
@@ -23,13 +25,18 @@ class Store:
     """`read()` sees one snapshot. `write()` is one transaction at a time, so keep it short."""
 
     def __init__(self, where: str | Path) -> None:
-        self.url = (
-            URL.create("sqlite", database=str(where))
-            if isinstance(where, Path)
-            else make_url(where)
-        )
-        self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        self.engine = create_engine(self.url, max_overflow=64, pool_pre_ping=not self.is_sqlite)
+        try:
+            is_file = isinstance(where, Path)
+            self.url = (
+                URL.create("sqlite", database=str(where)) if is_file else make_url(str(where))
+            )
+            self.is_sqlite = self.url.get_backend_name() == "sqlite"
+            self.engine = create_engine(self.url, max_overflow=64, pool_pre_ping=not self.is_sqlite)
+        except (ArgumentError, ImportError) as error:
+            raise UserError(
+                "store under [run] must be a URL such as postgresql+psycopg://host/bnqa, and needs "
+                f"bnqa's [cluster] extra: {error}"
+            ) from error
         if self.is_sqlite:
             event.listen(self.engine, "connect", _set_up_sqlite)
         migrate(self)
@@ -47,9 +54,19 @@ class Store:
 
     @contextmanager
     def _transaction(self, opening: str) -> Iterator[Connection]:
-        with self.engine.begin() as connection:
-            connection.exec_driver_sql(opening)
-            yield connection
+        try:
+            with self.engine.begin() as connection:
+                connection.exec_driver_sql(opening)
+                yield connection
+        except DatabaseError as error:
+            # These two are the machine's faults, such as a full disk. The rest would be ours.
+            if type(error) not in (DatabaseError, OperationalError):
+                raise
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise StoreError(
+                f"{self.url.database if self.is_sqlite else self.url}: {cause}. Work saved before "
+                "this is safe. Check the free disk space and the store, then run again."
+            ) from error
 
 
 def _set_up_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Select, and_, exists, select
 from bnqa.records import Example, Task
 from bnqa.store.database import batched
 from bnqa.store.pages import load_documents
+from bnqa.store.related_tables import leaking_sets
 from bnqa.store.tables import document_sets, gold, items, labels, pages, predictions
 
 # It has an article and a Bangla question that nobody turned down.
@@ -53,9 +54,9 @@ def select_items(task: Task, *columns: Any) -> Select[Any]:
     """
     source = items.join(pages, pages.c.id == items.c.page_id)
     if task == "multi":
-        source = source.join(
-            document_sets, and_(document_sets.c.item_id == items.c.id, document_sets.c.size > 1)
-        )
+        is_leaking = exists().where(leaking_sets.c.item_id == items.c.id).correlate(items)
+        is_usable = and_(document_sets.c.size > 1, ~is_leaking)
+        source = source.join(document_sets, (document_sets.c.item_id == items.c.id) & is_usable)
     source = source.outerjoin(gold, and_(gold.c.item_id == items.c.id, gold.c.task == task))
     source = source.outerjoin(labels, labels.c.id == gold.c.label_id)
     return select(*columns).select_from(source).order_by(items.c.id)

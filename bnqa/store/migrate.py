@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from bnqa.store import app_tables, nq_tables, tables, wiki_tables  # noqa: F401
+from bnqa.store import app_tables, nq_tables, related_tables, tables, wiki_tables  # noqa: F401
 from bnqa.store.columns import metadata
 
 if TYPE_CHECKING:

@@ -1,6 +1,7 @@
 """The `bnqa` command. Each command imports what it needs, so that `--help` stays quick."""
 
 import logging
+import os
 import sys
 
 import typer
@@ -19,6 +20,8 @@ for module in (workspace, serve, exchange, label, release, questions, nq, clean,
 
 
 def main() -> None:
+    # Each failure is told once, below. Prefect's own account of it goes to its UI.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
     handler = logging.StreamHandler(sys.stderr)
     handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%H:%M:%S"))
     log = logging.getLogger("bnqa")

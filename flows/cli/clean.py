@@ -1,5 +1,40 @@
 """The clean command."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from flows.cli.options import print_json
+
 commands = typer.Typer()
+
+# Enough work to repay starting another process.
+FILES_PER_BATCH = 100
+
+
+@commands.command()
+def clean(
+    files: Annotated[list[Path], typer.Argument(help="Saved pages, gzipped or not, or folders.")],
+) -> None:
+    """Print saved wiki pages as JSON lines of clean text."""
+    from flows.pool import parallel_map
+    from tasks.wiki.clean import clean_files
+    from tasks.wiki.fetch import saved_files
+
+    paths = [path for name in files for path in (saved_files(name) if name.is_dir() else [name])]
+    batches = [paths[at : at + FILES_PER_BATCH] for at in range(0, len(paths), FILES_PER_BATCH)]
+    for documents in parallel_map(clean_files, batches):
+        for page in documents:
+            blocks = [
+                {"kind": one.kind, "start": one.start, "end": one.end, "section": one.section}
+                for one in page.blocks
+            ]
+            print_json(
+                {
+                    "title": page.title,
+                    "text": page.text,
+                    "blocks": blocks,
+                    "see_also": page.see_also,
+                }
+            )

@@ -1,5 +1,99 @@
 """Commands that set up, build and inspect a workspace."""
 
+import sys
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from bnqa.errors import UserError
+from flows.cli.options import DEFAULT_WORKSPACE, LimitOption, WorkspaceOption, print_json
+
 commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    workspace: Annotated[Path, typer.Option(help="Where to build it.")] = Path("datasets/demo"),
+) -> None:
+    """Run the whole pipeline on the bundled sample."""
+    from flows.demo import run_demo
+
+    run_demo(workspace)
+
+
+@commands.command()
+def init(
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    contact: Annotated[str, typer.Option(help="Your e-mail address, for Wikimedia.")] = "",
+    simulated: Annotated[
+        bool, typer.Option("--simulated", help="Let model-made labels stand in for people's.")
+    ] = False,
+) -> None:
+    """Make a workspace with a commented bnqa.toml."""
+    from bnqa.workspace import SETTINGS_FILE, Workspace
+
+    if not contact and sys.stdin.isatty() and not (workspace / SETTINGS_FILE).exists():
+        contact = typer.prompt("Your e-mail address, which Wikimedia asks for", "", err=True)
+    Workspace.create(workspace, {"simulated": simulated, "wiki": {"contact": contact}})
+    typer.echo(f"Wrote {workspace / SETTINGS_FILE}. Next: bnqa doctor --workspace {workspace}")
+
+
+@commands.command()
+def doctor(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Check the settings, the services, the disk and the device."""
+    from bnqa.workspace import Workspace
+    from flows.doctor import examine
+
+    failed = []
+    for name, is_well, finding in examine(Workspace.open(workspace)):
+        typer.echo(f"{'ok  ' if is_well else 'FAIL'}  {name}: {finding}")
+        failed += [] if is_well else [name]
+    if failed:
+        raise UserError(f"These need attention: {', '.join(failed)}.")
+
+
+@commands.command()
+def build(
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    nq: Annotated[
+        list[str] | None, typer.Option(help="An NQ file, folder, glob or address. Repeatable.")
+    ] = None,
+    limit: LimitOption = None,
+) -> None:
+    """Run every stage on whatever has changed, and say what waits for people."""
+    from bnqa.workspace import Workspace
+    from flows.cli.report import print_status
+    from flows.server import prefect_api
+    from tasks.nq.sources import anchor, expand
+    from tasks.wiki.client import require_contact
+
+    opened = Workspace.open(workspace)
+    # Mistakes that can be seen now are refused now, not after a long scan.
+    sources = [anchor(source, Path.cwd()) for source in nq or ()]
+    expand(sources)
+    if not (opened.settings.wiki.titles and opened.settings.wiki.pages):
+        require_contact(opened.settings.wiki)
+    with opened.exclusive():
+        pass
+    with prefect_api(opened.prefect_home):
+        from flows import pipeline
+
+        pipeline.build(str(opened.root), sources, limit)
+    print_status(opened)
+
+
+@commands.command()
+def status(
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+) -> None:
+    """Show the funnel, the queues and the next useful step."""
+    from bnqa.workspace import Workspace
+    from flows.cli.report import print_status
+    from flows.status import status_of
+
+    if as_json:
+        print_json(status_of(Workspace.open(workspace)))
+    else:
+        print_status(Workspace.open(workspace))

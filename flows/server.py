@@ -1,0 +1,95 @@
+"""A Prefect server of the workspace's own, which ends when the process that started it does.
+
+Prefect's temporary server outlives a killed parent, and forgets its runs.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from bnqa.errors import UserError
+
+START_SECONDS = 600
+
+
+class Server:
+    """Listens at once, so a client can be imported and set up while the server is starting."""
+
+    def __init__(self, home: Path, *, port: int = 0, full: bool = False) -> None:
+        """`full` adds the UI and the scheduler."""
+        try:
+            listener = socket.create_server(("127.0.0.1", port))
+        except OSError as error:
+            raise UserError(f"Port {port} is taken. Choose another with --port.") from error
+        self.address = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.api = f"{self.address}/api"
+        home.mkdir(parents=True, exist_ok=True)
+        self.log = home / "server.log"
+        environment = {"PREFECT_HOME": str(home), "PREFECT_API_URL": self.api}
+        environment |= {"PREFECT_SERVER_UI_STATIC_DIRECTORY": str(home / "ui")}
+        with listener, self.log.open("wb") as log:
+            self._process = subprocess.Popen(
+                [sys.executable, "-m", __name__, str(listener.fileno()), "full" if full else "api"],
+                env=os.environ | environment,
+                pass_fds=[listener.fileno()],
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,  # it must outlast Ctrl-C, to record how the run ended
+            )
+
+    def wait_until_ready(self) -> None:
+        import requests
+
+        with requests.Session() as session:
+            session.trust_env = False
+            try:
+                session.get(f"{self.api}/health", timeout=START_SECONDS).raise_for_status()
+            except requests.RequestException as error:
+                raise UserError(f"Prefect's server did not start. See {self.log}.") from error
+
+    def stop(self) -> None:
+        self._process.communicate()
+
+
+@contextmanager
+def prefect_api(home: Path) -> Iterator[None]:
+    """Flows inside report to the user's Prefect server, or else to one started for them."""
+    from prefect.settings import PREFECT_API_URL, temporary_settings
+
+    if PREFECT_API_URL.value():
+        yield
+        return
+    server = Server(home)
+    try:
+        import flows.pipeline  # noqa: F401  (takes as long as the server's start)
+
+        server.wait_until_ready()
+        with temporary_settings({PREFECT_API_URL: server.api}):
+            yield
+    finally:
+        server.stop()
+
+
+def _serve(listener: int, *, full: bool) -> None:
+    def end_with_parent() -> None:
+        sys.stdin.read()
+        time.sleep(0.2)
+        os._exit(0)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    import uvicorn
+    from prefect.server.api.server import create_app
+
+    server = uvicorn.Server(uvicorn.Config(create_app(ephemeral=not full), log_level="warning"))
+    server.run([socket.socket(fileno=listener)])
+
+
+if __name__ == "__main__":
+    _serve(int(sys.argv[1]), full=sys.argv[2] == "full")

@@ -1,0 +1,143 @@
+"""Translate: each linked question once, into the verification queue."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from sqlalchemy import Connection, and_, select
+
+from bnqa.errors import ServiceError
+from bnqa.store.database import batched, get_note, set_note, upsert
+from bnqa.store.nq_tables import translations
+from bnqa.store.tables import items
+from bnqa.store.work import Wording, record_wording
+from bnqa.text import one_line
+from flows.run import Place, Run, log
+from tasks.translate.table import question_key, read_translations
+from tasks.translate.text import as_sentence, is_bangla
+
+SPENT = "google characters"
+# About Google's advised 5,000 characters a request.
+GOOGLE_BATCH = 100
+LOCAL_BATCH = 16
+
+Waiting = Mapping[str, Sequence[str]]  # item ids by English question
+
+
+def translate(run: Run) -> None:
+    settings = run.settings.translate
+    local = f"{settings.model} {settings.prompt}".strip()
+    engine = "file" if settings.file else "google" if settings.google_project else local
+    waiting = _waiting(run, engine)
+    if not waiting:
+        return
+    # Like lengths together, so that a model pads little.
+    questions = sorted(waiting, key=lambda question: (len(question), question))
+    if engine == "file":
+        table = read_translations(run.workspace.path(settings.file))
+        known = [question for question in questions if question_key(question) in table]
+        for batch in batched(known):
+            _save(run, engine, waiting, {one: table[question_key(one)] for one in batch})
+        return
+    work: Callable[[list[str]], list[str]]
+    place: Place
+    if engine == "google":
+        batches = list(batched(_affordable(run, questions), GOOGLE_BATCH))
+        if not batches:
+            return
+        from tasks.translate.google import GoogleTranslator
+
+        work, place = partial(_paid, run, GoogleTranslator(settings)), "here"
+    else:
+        from tasks.translate.local import translate_batch
+
+        batches = list(batched(questions, LOCAL_BATCH))
+        name = run.workspace.model_name(settings.model)
+        work, place = partial(translate_batch, name, settings.prompt), "model"
+    for batch, texts in run.map("translate", work, batches, place=place, total=len(batches)):
+        _save(run, engine, waiting, dict(zip(batch, texts, strict=True)))
+
+
+def _waiting(run: Run, engine: str) -> Waiting:
+    """What needs the translator. A question asked twice takes its twin's translation here."""
+    query = (
+        select(items.c.id, items.c.question_en, *translations.c["engine", "text", "held_back"])
+        .outerjoin(translations, translations.c.question_en == items.c.question_en)
+        .where(and_(items.c.question.is_(None), items.c.question_en.is_not(None)))
+        .where(items.c.document_id.is_not(None), items.c.dropped.is_(None))
+    )
+    with run.store.read() as db:
+        rows = db.execute(query).all()
+    waiting: dict[str, list[str]] = {}
+    for row in rows:
+        if row.engine and not row.held_back:
+            with run.store.write() as db:
+                _propose(db, row.id, row.text, row.engine)
+        elif row.engine != engine or engine == "file":  # a file may have been mended
+            waiting.setdefault(row.question_en, []).append(row.id)
+    return waiting
+
+
+def _save(run: Run, engine: str, waiting: Waiting, texts: Mapping[str, str]) -> None:
+    rows = []
+    with run.store.write() as db:
+        for question, raw in texts.items():
+            text = one_line(raw)
+            held_back = not is_bangla(text)
+            rows.append(
+                {"question_en": question, "engine": engine, "text": text, "held_back": held_back}
+            )
+            for item_id in () if held_back else waiting[question]:
+                _propose(db, item_id, text, engine)
+        upsert(db, translations, rows)
+
+
+def _propose(db: Connection, item_id: str, text: str, engine: str) -> None:
+    wording = Wording(
+        key=f"translated:{item_id}",
+        item_id=item_id,
+        action="proposed",
+        text=text,
+        made_by="model",
+        author=engine,
+    )
+    record_wording(db, wording)
+
+
+def _characters(questions: Sequence[str]) -> int:
+    return sum(len(as_sentence(question)) for question in questions)
+
+
+def _affordable(run: Run, questions: Sequence[str]) -> Iterator[str]:
+    """Say what all the questions would cost, then give those that the budget covers."""
+    settings = run.settings.translate
+    with run.store.read() as db:
+        left = settings.google_budget - get_note(db, SPENT, 0)
+    needed = _characters(questions)
+    log.info(
+        f"Google would charge about ${needed * settings.google_price / 1e6:,.2f} for "
+        f"{len(questions):,} questions ({needed:,} characters); the budget has {max(left, 0):,} left."
+    )
+    if needed > left:
+        log.warning(
+            f"To translate them all, raise google_budget under [translate] by {needed - left:,}."
+        )
+    for question in questions:
+        left -= _characters([question])
+        if left < 0:
+            return
+        yield question
+
+
+def _paid(run: Run, translator: Callable[[list[str]], list[str]], batch: list[str]) -> list[str]:
+    """Counted before it is sent, so that not even a killed run can pass the budget."""
+
+    def spend(characters: int) -> None:
+        with run.store.write() as db:
+            set_note(db, SPENT, get_note(db, SPENT, 0) + characters)
+
+    spend(_characters(batch))
+    try:
+        return translator(batch)
+    except ServiceError:
+        spend(-_characters(batch))
+        raise

@@ -1,0 +1,59 @@
+"""Where a workspace stands, and the most useful thing to do next."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from annotation.queues import waiting
+from bnqa.store.database import get_note
+from bnqa.store.funnel import Stage, funnel
+from bnqa.workspace import Workspace
+
+
+class Status(Struct):
+    simulated: bool
+    funnel: list[Stage]
+    queues: dict[str, Any]
+    labeller: dict[str, Any] | None
+    release: dict[str, Any] | None
+    next_step: str
+
+    def funnel_rows(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "stage": stage.name,
+                "in": stage.entered,
+                "out": stage.passed,
+                "waiting": stage.waiting,
+                "dropped": "; ".join(f"{count:,} {why}" for why, count in stage.dropped.items()),
+            }
+            for stage in self.funnel
+        ]
+
+
+def status_of(workspace: Workspace) -> Status:
+    with workspace.store.read() as db:
+        stages = funnel(db)
+        queues = waiting(db, workspace.settings.annotation)
+        labeller, release = get_note(db, "labeller"), get_note(db, "release")
+    return Status(
+        workspace.settings.simulated,
+        stages,
+        queues,
+        labeller,
+        release,
+        _next_step({stage.name: stage for stage in stages}, queues, has_release=bool(release)),
+    )
+
+
+def _next_step(stages: dict[str, Stage], queues: dict[str, int], *, has_release: bool) -> str:
+    if not stages["scan"].entered and not has_release:
+        return "Collect some questions: bnqa build --limit 1000"
+    for name in ("link", "fetch and clean"):
+        if count := stages[name].waiting:
+            return f"{count:,} questions wait for Wikipedia: bnqa build"
+    if jobs := [f"{name} {count:,}" for name, count in queues.items() if count]:
+        return f"People have work ({', '.join(jobs)}): bnqa invite NAME, then bnqa serve"
+    if count := stages["translate"].waiting:
+        return f"{count:,} questions wait for a translation: see [translate] in bnqa.toml, then bnqa build"
+    return "Nothing waits for people. To train and release on the newest labels: bnqa build"

@@ -1,0 +1,1 @@
+"""Scan: questions and their English answers out of Natural Questions."""

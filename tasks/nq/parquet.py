@@ -1,0 +1,54 @@
+"""Hugging Face's Parquet copy of NQ, in which a list of records is a record of lists."""
+
+from collections.abc import Iterator, Mapping
+from typing import IO, Any
+
+import msgspec
+import pyarrow.parquet as pq
+
+from tasks.nq.record import Question, Record, to_question
+
+_COLUMNS = [
+    "id",
+    "question.text",
+    "document.title",
+    "document.url",
+    "document.html",
+    "annotations",
+    "long_answer_candidates",
+]
+_VERDICTS = {0: "NO", 1: "YES"}
+
+
+def read_rows(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
+    table = pq.ParquetFile(stream, buffer_size=2**22, pre_buffer=False)
+    for batch in table.iter_batches(batch_size=16, columns=_COLUMNS, use_threads=False):
+        yield from batch.to_pylist()
+
+
+def parse_row(row: Mapping[str, Any]) -> Question:
+    """Raises ValueError for a broken record."""
+    try:
+        record = {
+            "example_id": row["id"],
+            "question_text": row["question"]["text"],
+            **{f"document_{name}": value for name, value in row["document"].items() if value},
+            "long_answer_candidates": _records(row.get("long_answer_candidates"))[-1:],
+            "annotations": [
+                {
+                    "long_answer": note["long_answer"],
+                    "short_answers": _records(note["short_answers"]),
+                    "yes_no_answer": _VERDICTS.get(note["yes_no_answer"], "NONE"),
+                }
+                for note in _records(row["annotations"])
+            ],
+        }
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValueError(f"a field is missing or has the wrong form: {error}") from error
+    return to_question(msgspec.convert(record, Record))
+
+
+def _records(value: Any) -> list[dict[str, Any]]:
+    if isinstance(value, dict):
+        return [dict(zip(value, one, strict=True)) for one in zip(*value.values(), strict=True)]
+    return value or []

@@ -1,0 +1,92 @@
+"""A file over HTTP that goes on where it stopped when its connection drops."""
+
+import io
+import time
+from typing import Any
+
+import requests
+import urllib3
+
+from bnqa import __version__
+from bnqa.errors import ServiceError
+
+TIMEOUT_SECONDS = 60
+# In a row, without a byte gained.
+ATTEMPTS = 5
+
+
+class RemoteFile(io.RawIOBase):
+    def __init__(self, url: str) -> None:
+        self.url = url
+        self._session = requests.Session()
+        self._session.headers |= {
+            "User-Agent": f"bnqa/{__version__}",
+            "Accept-Encoding": "identity",
+        }
+        self._response: requests.Response | None = None
+        self._position = 0
+        self._to_skip = 0
+        self._size: int | None = None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END and self._size is None:
+            self.read(1)
+        position = offset + (0, self._position, self._size or 0)[whence]
+        if position != self._position:
+            self._hang_up()
+        self._position = position
+        return position
+
+    def readinto(self, buffer: Any) -> int:
+        if self._size is not None and self._position >= self._size:
+            return 0
+        for attempt in range(ATTEMPTS):
+            try:
+                count = self._receive(buffer)
+            except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+                cause = error
+                self._hang_up()
+                time.sleep(0.5 * (2**attempt - 1))
+            else:
+                self._position += count
+                return count
+        raise ServiceError(f"{self.url}: the download kept failing ({type(cause).__name__}).")
+
+    def _receive(self, buffer: Any) -> int:
+        self._response = self._response or self._connect()
+        while self._to_skip and (skipped := self._response.raw.read(min(self._to_skip, 2**20))):
+            self._to_skip -= len(skipped)
+        return self._response.raw.readinto(buffer)
+
+    def _connect(self) -> requests.Response:
+        headers = {"Range": f"bytes={self._position}-"} if self._position else {}
+        response = self._session.get(
+            self.url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS
+        )
+        if 400 <= response.status_code < 500 and response.status_code not in (408, 429):
+            raise ServiceError(
+                f"{self.url}: HTTP {response.status_code}. Check the address, or download the "
+                "shard and name the file instead."
+            )
+        response.raise_for_status()
+        is_partial = response.status_code == 206
+        self._to_skip = 0 if is_partial else self._position
+        if not is_partial and "Content-Length" in response.headers:
+            self._size = int(response.headers["Content-Length"])
+        return response
+
+    def _hang_up(self) -> None:
+        if self._response is not None:
+            self._response.close()
+            self._response = None
+
+    def close(self) -> None:
+        self._hang_up()
+        self._session.close()
+        super().close()

@@ -1,0 +1,42 @@
+"""The shards that a user's files, folders, globs and addresses stand for."""
+
+import glob
+from collections.abc import Sequence
+from pathlib import Path
+
+from bnqa.errors import UserError
+from bnqa.files import suffix_of
+
+_BUCKETS = "https://storage.googleapis.com/"
+PUBLIC_SHARDS = tuple(
+    f"{_BUCKETS}natural_questions/v1.0/{part}/nq-{part}-{number:02}.jsonl.gz"
+    for part, count in (("train", 50), ("dev", 5))
+    for number in range(count)
+)
+
+
+def is_remote(source: str) -> bool:
+    return source.startswith(("https://", "http://", "gs://"))
+
+
+def anchor(source: str, folder: Path) -> str:
+    """The source in a form that means the same from any working directory."""
+    return source if is_remote(source) else str(folder / Path(source).expanduser())
+
+
+def expand(sources: Sequence[str]) -> list[str]:
+    return list(dict.fromkeys(shard for source in sources for shard in _shards(source)))
+
+
+def _shards(source: str) -> list[str]:
+    if is_remote(source):
+        return [source.replace("gs://", _BUCKETS, 1)]
+    path = Path(source)
+    if path.is_dir():
+        found = [one for one in path.rglob("[!.]*") if suffix_of(one) in (".jsonl", ".parquet")]
+    else:
+        names = [source] if path.exists() else glob.glob(source, recursive=True)  # noqa: PTH207
+        found = [Path(name) for name in names]
+    if not found:
+        raise UserError(f"{source}: no such file, and no NQ shard matches it.")
+    return sorted(str(one.resolve()) for one in found)

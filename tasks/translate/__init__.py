@@ -1,0 +1,1 @@
+"""Translate: English questions into Bangla, and flags for the people who verify them."""

@@ -1,0 +1,25 @@
+"""Translations from a file."""
+
+from pathlib import Path
+
+from bnqa.formats.tables import read_table
+from bnqa.text import words
+
+_COLUMNS = {
+    "question_en": ("question", "en", "english"),
+    "question_bn": ("translation", "bn", "bangla", "bengali"),
+}
+
+
+def question_key(question: str) -> str:
+    """The same for a question that was given a capital or a question mark."""
+    return " ".join(words(question))
+
+
+def read_translations(path: Path) -> dict[str, str]:
+    """Bangla by `question_key`. A later row corrects an earlier one."""
+    return {
+        question_key(str(row["question_en"])): str(row["question_bn"])
+        for _, row in read_table(path, _COLUMNS, required=tuple(_COLUMNS))
+        if row.keys() >= _COLUMNS.keys()
+    }

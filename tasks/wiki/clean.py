@@ -1,0 +1,209 @@
+"""A wiki page's HTML as frozen text with typed blocks: legacy, Vector 2022 and Parsoid markup."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from bnqa.errors import UserError
+from bnqa.records import WIKIPEDIA_LICENSE, Block, BlockKind, Cell, Document
+from tasks.wiki import sections, tables
+from tasks.wiki.facts import page_facts
+from tasks.wiki.fetch import MAX_PAGE_CHARS, read_html_file, unpack
+from tasks.wiki.inline import BLOCK_TAGS, add_text, is_noise, text_of, tidy
+
+MAX_DEPTH = 256  # the parser's own limit
+
+_HEADINGS = {"h2": 2, "h3": 3, "h4": 4, "h5": 5, "h6": 6}
+_ITEMS = ("li", "dd", "dt")
+
+
+def clean(
+    html: str,
+    *,
+    title: str | None = None,
+    url: str | None = None,
+    license: str | None = WIKIPEDIA_LICENSE,
+) -> Document:
+    """The page as a document. `title` and `url` default to what the page says of itself."""
+    if len(html) > MAX_PAGE_CHARS:
+        raise UserError(f"the page is longer than {MAX_PAGE_CHARS:,} characters")
+    facts = page_facts(html)
+    reader = _Reader()
+    if (body := _body(html)) is not None:
+        reader.read(body, "paragraph")
+    text, blocks = _lay_out(reader.sections)
+    title = title or facts.title or ""
+    return Document(
+        title=title,
+        text=text,
+        blocks=blocks,
+        see_also=tuple(name for name in dict.fromkeys(reader.see_also) if name != title),
+        url=url or facts.url,
+        revision_id=facts.revision_id,
+        license=license,
+    )
+
+
+def clean_snapshots(pages: Sequence[tuple[str, str | None, bytes]]) -> list[Document | str]:
+    """Each (title, URL, compressed HTML) as a document, or the reason that it gives none."""
+    cleaned: list[Document | str] = []
+    for title, url, html in pages:
+        try:
+            document = clean(unpack(html), title=title, url=url)
+            cleaned.append(document if document.text else "no text")
+        except UserError as error:
+            cleaned.append(str(error))
+    return cleaned
+
+
+def clean_files(paths: Sequence[Path]) -> list[Document]:
+    cleaned = []
+    for path in paths:
+        title, html = read_html_file(path)
+        try:
+            cleaned.append(clean(html, title=title))
+        except UserError as error:
+            raise UserError(f"{path}: {error}.") from error
+    return cleaned
+
+
+def _body(html: str) -> Element | None:
+    # The skin around the article is often most of the page, and need not be parsed.
+    if (content := html.find('id="mw-content-text"')) >= 0:
+        end = html.rfind('class="printfooter"', content)
+        html = html[html.rfind("<", 0, content) : html.rfind("<", 0, end) if end > 0 else None]
+    parser = etree.HTMLParser(remove_comments=True, remove_pis=True, encoding="utf-8")
+    root = etree.fromstring(html.encode(), parser)
+    if "depth" in str(parser.error_log):
+        raise UserError(f"the page nests more than {MAX_DEPTH} elements")
+    body = None if root is None else root.find("body")
+    return body[0] if body is not None and content >= 0 and len(body) else body
+
+
+@dataclass
+class _Section:
+    path: tuple[str, ...]
+    level: int
+    content: list[tuple[BlockKind, tables.Row, int | None]] = field(default_factory=list)
+    is_see_also: bool = False
+    is_left_out: bool = False
+
+
+class _Reader:
+    """Walks the body once, in reading order, and never enters noise."""
+
+    def __init__(self) -> None:
+        self.sections = [_Section((), 0)]
+        self.see_also: list[str] = []
+        self._open = self.sections[:]
+        self._tables = 0
+
+    def read(self, element: Element, kind: BlockKind) -> None:
+        if element.tag in _ITEMS:
+            kind = "list_item"
+        if self._open[-1].is_see_also and (kind == "list_item" or element.tag == "p"):
+            self.see_also += filter(None, [sections.first_article_link(element)])
+        parts = [element.text or ""]
+        for child in element:
+            if child.tag == "h1" or is_noise(child):
+                pass
+            elif child.tag in BLOCK_TAGS and "mwe-math-element" not in child.get("class", ""):
+                self._add_text(kind, "".join(parts))
+                parts = []
+                self._read_block(child, kind)
+            elif child.tag == "span" and any(inner.tag in BLOCK_TAGS for inner in child):
+                self._read_wrapper(child, kind, parts)
+            elif not self._open[-1].is_left_out:
+                add_text(child, parts)
+            parts.append(child.tail or "")
+        self._add_text(kind, "".join(parts))
+
+    def _read_wrapper(self, span: Element, kind: BlockKind, parts: list[str]) -> None:
+        """Templates wrap whole lists and tables in a span; a displayed formula stays in its line."""
+        if "mwe-math-element" in span.get("class", ""):
+            add_text(span, parts)
+        else:
+            self._add_text(kind, "".join(parts))
+            parts.clear()
+            self.read(span, kind)
+
+    def _read_block(self, element: Element, kind: BlockKind) -> None:
+        if element.tag in _HEADINGS:
+            self._open_section(tidy(text_of(element)), _HEADINGS[element.tag])
+        elif element.tag == "table" and not self._open[-1].is_left_out:
+            self._read_table(element, infobox=tables.is_infobox(element))
+        else:
+            self.read(element, kind)
+
+    def _open_section(self, heading: str, level: int) -> None:
+        if not heading:
+            return
+        while self._open[-1].level >= level:
+            self._open.pop()
+        parent = self._open[-1]
+        section = _Section((*parent.path, heading), level)
+        is_apparatus = sections.is_apparatus(heading)
+        section.is_see_also = sections.is_see_also(heading) or (
+            parent.is_see_also and not is_apparatus
+        )
+        section.is_left_out = parent.is_left_out or section.is_see_also or is_apparatus
+        self._open.append(section)
+        self.sections.append(section)
+
+    def _read_table(self, table: Element, *, infobox: bool) -> None:
+        rows = tables.own_rows(table)
+        if not infobox and tables.is_layout(table, rows):
+            self.read(table, "paragraph")
+            return
+        kind: BlockKind = "infobox_row" if infobox else "table_row"
+        for caption in table.iterchildren("caption"):
+            self._add_text("paragraph", "" if is_noise(caption) else text_of(caption))
+        # A row that only holds another table, as in an infobox's modules, is read as that table.
+        inner = [row[0] for row in rows if len(row) == 1 and row[0].find(".//table") is not None]
+        rows = [[] if row and row[0] in inner else row for row in rows]
+        for row in tables.read_rows(rows, infobox=infobox):
+            self._open[-1].content.append((kind, row, self._tables))
+        self._tables += 1
+        for cell in inner:
+            if infobox:
+                for module in cell.iter("table"):
+                    module.set("class", f"infobox {module.get('class', '')}")
+            self.read(cell, "paragraph")
+
+    def _add_text(self, kind: BlockKind, text: str) -> None:
+        if not self._open[-1].is_left_out and not text.isspace() and (text := tidy(text)):
+            self._open[-1].content.append((kind, [("", text)], None))
+
+
+def _lay_out(found: Sequence[_Section]) -> tuple[str, tuple[Block, ...]]:
+    """One line a block. A heading appears only if some text stands under it."""
+    lines: list[str] = []
+    blocks: list[Block] = []
+
+    def write(kind: BlockKind, row: tables.Row, table: int | None, path: tuple[str, ...]) -> None:
+        start, line, cells = blocks[-1].end + 1 if blocks else 0, "", []
+        for header, value in row:
+            line += (" | " if line else "") + (f"{header}: " if header else "")
+            cells.append(Cell(header, start + len(line), start + len(line) + len(value)))
+            line += value
+        lines.append(line)
+        kept = () if table is None else tuple(cells)
+        blocks.append(Block(kind, start, start + len(line), path, kept, table))
+
+    unwritten: list[_Section] = []
+    for section in found:
+        unwritten = [*(above for above in unwritten if above.level < section.level), section]
+        has_prose = any(kind != "list_item" for kind, _, _ in section.content)
+        is_sources = bool(section.path) and sections.may_be_apparatus(section.path[-1])
+        if not section.content or (is_sources and not has_prose):
+            continue
+        for above in unwritten:
+            if above.path:
+                write("heading", [("", above.path[-1])], None, above.path)
+        unwritten = []
+        for kind, row, table in section.content:
+            write(kind, row, table, section.path)
+    return "\n".join(lines), tuple(blocks)

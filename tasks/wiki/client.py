@@ -1,0 +1,128 @@
+"""Requests to a MediaWiki, within Wikimedia's limits."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import requests
+
+from bnqa import __version__
+from bnqa.errors import ServiceError, UserError
+from bnqa.settings.wiki import WikiSettings
+
+T = TypeVar("T")
+
+WIKIMEDIA_PER_MINUTE = 200
+SLOW_REPLY_SECONDS = 1
+PAUSE_AFTER_SLOW_REPLY = 5
+LONGEST_WAIT_SECONDS = 600
+_PASSING_API_ERRORS = ("maxlag", "ratelimited", "readonly", "internal_api_error", "search-")
+
+log = logging.getLogger("bnqa")
+
+
+class TryAgain(Exception):
+    """A reply that a later request may better."""
+
+
+class Refused(ServiceError):
+    """The wiki answered, and would answer the same again."""
+
+
+def require_contact(settings: WikiSettings) -> None:
+    if not settings.contact.strip():
+        raise UserError(
+            "Wikimedia asks who is making each request. Set contact under [wiki] in bnqa.toml "
+            "to your e-mail address."
+        )
+
+
+class Line:
+    """The one session and the one pace that all wikis share."""
+
+    def __init__(self, settings: WikiSettings) -> None:
+        require_contact(settings)
+        self.session = requests.Session()
+        self.session.headers["User-Agent"] = (
+            f"bnqa/{__version__} ({settings.contact.strip()}) requests/{requests.__version__}"
+        )
+        self.free_at = 0.0
+
+    def hold(self, seconds: float) -> None:
+        self.free_at = max(self.free_at, time.monotonic() + seconds)
+
+    def wait(self) -> None:
+        time.sleep(max(self.free_at - time.monotonic(), 0))
+
+
+_shared_line = cache(Line)
+
+
+class Wiki:
+    def __init__(self, api: str, settings: WikiSettings) -> None:
+        self.api = api
+        self.settings = settings
+        self.is_wikimedia = (urlsplit(api).hostname or "").endswith(".wikipedia.org")
+        limit = WIKIMEDIA_PER_MINUTE if self.is_wikimedia else settings.requests_per_minute
+        self.interval = 60 / min(settings.requests_per_minute, limit)
+
+    def query(self, params: Mapping[str, Any]) -> dict[str, Any]:
+        """One reply of the Action API. POST, since fifty Bangla titles overflow a URL."""
+        data = {"action": "query", "format": "json", "formatversion": 2, "maxlag": 5, **params}
+        return self.request(self.api, self._read_reply, data)
+
+    def replies(self, params: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+        """The `query` part of each reply, until the wiki has no more to add."""
+        resume: dict[str, Any] | None = {}
+        while resume is not None:
+            reply = self.query({**params, **resume})
+            yield reply.get("query", {})
+            resume = reply.get("continue")
+
+    def request(
+        self,
+        url: str,
+        read: Callable[[requests.Response], T],
+        data: Mapping[str, Any] | None = None,
+    ) -> T:
+        """What `read` makes of the reply, asking again while the fault may pass."""
+        line, host = _shared_line(self.settings), urlsplit(url).netloc
+        for attempt in range(self.settings.retries + 1):
+            line.wait()
+            line.hold(self.interval)
+            asked_wait = ""
+            try:
+                response = line.session.request(
+                    "POST" if data else "GET", url, data=data, timeout=self.settings.timeout_seconds
+                )
+                asked_wait = response.headers.get("Retry-After", "")
+                is_slow = response.elapsed.total_seconds() > SLOW_REPLY_SECONDS
+                if data and is_slow and self.is_wikimedia:
+                    line.hold(PAUSE_AFTER_SLOW_REPLY)
+                if response.status_code in (408, 429) or response.status_code >= 500:
+                    raise TryAgain(f"HTTP {response.status_code}")
+                return read(response)
+            except (requests.RequestException, TryAgain) as error:
+                cause = str(error) if isinstance(error, TryAgain) else type(error).__name__
+            wait = self.settings.retry_seconds * 2**attempt
+            wait = float(asked_wait) if asked_wait.isdecimal() else wait
+            if attempt == self.settings.retries or wait > LONGEST_WAIT_SECONDS:
+                break
+            log.warning("%s: %s; asking again in %.0f s", host, cause, wait)
+            line.hold(wait)
+        raise ServiceError(f"{host} kept failing ({cause}). Its work waits for the next run.")
+
+    def _read_reply(self, response: requests.Response) -> dict[str, Any]:
+        if not response.ok:
+            raise Refused(f"{self.api} answered HTTP {response.status_code}. Is that its api.php?")
+        reply = response.json()
+        if not isinstance(reply, dict) or not reply.keys() - {"warnings", "servedby"}:
+            raise TryAgain("an empty reply")
+        if error := reply.get("error"):
+            if error["code"].startswith(_PASSING_API_ERRORS):
+                raise TryAgain(error["code"])
+            raise Refused(f"{self.api} refused a request: {error['code']}, {error.get('info')}")
+        return reply
