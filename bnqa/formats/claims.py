@@ -44,7 +44,7 @@ _NUMBERS = re.compile(r"\s*\d+(?:\s*[-–]\s*\d+)?(?:[\s,;]+\d+(?:\s*[-–]\s*\d
 
 
 class Claim(Struct, frozen=True):
-    """The summary comes as offsets, as text, as both, or as an exported sheet's sentence numbers."""
+    """A summary comes as offsets, as text, as both, or as a sheet's sentence numbers."""
 
     kind: LabelKind
     answers: tuple[Answer, ...] = ()

@@ -174,9 +174,9 @@ class _Placer:
         return (start, end) in self.sentences
 
     def _shifted(self, shift: int) -> list[Span]:
-        """Offsets into another copy hold if, moved as the answer was, each is exactly a sentence."""
+        """Offsets into another copy hold if, moved as the answer was, each is a sentence."""
         spans = [(start + shift, end + shift) for start, end in self.claim.spans]
         if all(self._fits(*span) for span in spans):
             return spans
-        self.faults.append("the summary's offsets point into another copy of the text")
+        self.faults.append("the summary's offsets point into another copy of the text (--articles)")
         return []

@@ -102,18 +102,21 @@ def name_fields(
 def _delimited(path: Path, header: _Header) -> Cells:
     text = read_text(path)
 
-    def fit(delimiter: str) -> int:
+    def names(delimiter: str) -> list[str]:
         top = csv.reader(io.StringIO(text[: 2**16], newline=""), delimiter=delimiter)
-        return max(map(header.fit, islice(top, HEADER_ROWS)), default=0)
+        return max(islice(top, HEADER_ROWS), key=header.fit, default=[])
 
-    delimiter = max(",;\t|" if suffix_of(path) == ".csv" else "\t,;|", key=fit)
+    delimiters = ",;\t|" if suffix_of(path) == ".csv" else "\t,;|"
+    delimiter = max(delimiters, key=lambda one: header.fit(names(one)))
+    # Only where the header is written `a, b`: elsewhere a context's leading spaces count.
+    is_spaced = any(name.startswith(" ") for name in names(delimiter)[1:])
     # Spreadsheets quote tab-separated cells and scripts do not: `"Weird Al" Yankovic` is a title.
     is_raw = delimiter == "\t" and re.search(r'(?m)(?:^|\t)"(?!(?:[^"]|"")*+"(?:\t|\r|$))', text)
     reader = csv.reader(
         io.StringIO(text, newline=""),
         delimiter=delimiter,
         quoting=csv.QUOTE_NONE if is_raw else csv.QUOTE_MINIMAL,
-        skipinitialspace=delimiter != "\t",
+        skipinitialspace=is_spaced,
         strict=True,
     )
     number = 0

@@ -1,7 +1,8 @@
 """People's work: append-only wordings and labels, and what each item's labels come to."""
 
 import time
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, Literal
 
@@ -12,7 +13,7 @@ from sqlalchemy import Connection, Row, Table, bindparam, delete, insert, select
 from bnqa.errors import UserError
 from bnqa.metrics import RIGHT_AT, sentence_f1, token_f1
 from bnqa.records import TRUSTED, Label, MadeBy, Task
-from bnqa.store.database import upsert
+from bnqa.store.database import batched, upsert
 from bnqa.store.tables import document_sets, documents, gold, items, labels, wordings
 
 
@@ -49,42 +50,93 @@ class Judgement(Struct, frozen=True, kw_only=True):
     seconds: float | None = None
 
 
-def _append(db: Connection, table: Table, row: dict[str, Any]) -> bool:
-    if db.scalar(select(table.c.id).where(table.c.key == row["key"])) is not None:
-        return False
-    db.execute(insert(table), row | {"created_at": time.time()})
-    return True
+def _append(db: Connection, table: Table, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Insert the rows whose keys are new, and return them."""
+    known = set(db.scalars(_KEYS[table], {"keys": [row["key"] for row in rows]}))
+    new: dict[str, dict[str, Any]] = {}
+    for row in rows:
+        if row["key"] not in known:
+            new.setdefault(row["key"], row | {"created_at": time.time()})
+    if new:
+        db.execute(insert(table), list(new.values()))
+    return list(new.values())
+
+
+def _by_item(rows: Iterable[Row[Any]]) -> dict[str, list[Row[Any]]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.item_id].append(row)
+    return grouped
+
+
+def wording_histories(db: Connection, ids: Sequence[str]) -> dict[str, list[Row[Any]]]:
+    """The wordings of a batch of items, oldest first."""
+    return _by_item(db.execute(_WORDINGS, {"items": ids}))
+
+
+def label_histories(db: Connection, ids: Sequence[str], task: Task) -> dict[str, list[Row[Any]]]:
+    """The labels of a batch of items, oldest first."""
+    return _by_item(db.execute(_LABELS, {"items": ids, "task": task}))
 
 
 def record_wording(db: Connection, wording: Wording) -> bool:
     """Append a wording; False if it was there already. A changed question unsettles its labels."""
-    if not _append(db, wordings, asdict(wording)):
-        return False
-    history = db.execute(_WORDINGS, {"item": wording.item_id}).all()
-    standing: list[Row[Any]] = []
-    for row in history:
-        if row.action != "retracted":
-            standing.append(row)
-        elif own := [earlier for earlier in standing if earlier.author == row.author]:
-            standing.remove(own[-1])
-    current = max(standing, key=_authority, default=None)
-    values: dict[str, Any] = {"question": None, "verified_by": None, "rejected": None}
-    if current is not None:
+    return bool(record_wordings(db, [wording]))
+
+
+def record_wordings(db: Connection, many: Iterable[Wording]) -> int:
+    """Append wordings in order, and count those that were new."""
+    count = 0
+    for batch in batched(many):
+        new = _append(db, wordings, [asdict(wording) for wording in batch])
+        if not new:
+            continue
+        count += len(new)
+        histories = wording_histories(db, list({row["item_id"] for row in new}))
+        db.execute(_UPDATE_ITEM, [_worded(*history) for history in histories.items()])
+        labelled = db.execute(_LABELLED, {"items": list(histories)}).all()
+        for task in {row.task for row in labelled}:
+            _settle(db, [row.item_id for row in labelled if row.task == task], task)
+    return count
+
+
+def _worded(item_id: str, history: Sequence[Any]) -> dict[str, Any]:
+    values = {"item": item_id, "question": None, "verified_by": None, "rejected": None}
+    if current := current_wording(history):
         values["question"] = current.text
         if current.action == "rejected":
             values["rejected"] = current.reason or "rejected"
         elif current.action == "verified" and current.made_by in TRUSTED:
             values["verified_by"] = current.made_by
-    db.execute(_UPDATE_ITEM, values | {"item": wording.item_id})
-    for task in db.scalars(_LABELLED_TASKS, {"item": wording.item_id}).all():
-        settle(db, wording.item_id, task)
-    return True
+    return values
 
 
-def _authority(wording: Row[Any]) -> tuple[bool, bool, int]:
+def _maker(row: Any) -> tuple[str, bool]:
+    """Who may correct a row or take it back. A model cannot do so under a person's name."""
+    return row.author, row.made_by == "human"
+
+
+def standing_wordings(history: Sequence[Any]) -> list[Any]:
+    """Those of an item's wordings, as rows or records, that were not taken back."""
+    standing: list[Any] = []
+    for row in history:
+        if row.action != "retracted":
+            standing.append(row)
+        elif own := [earlier for earlier in standing if _maker(earlier) == _maker(row)]:
+            standing.remove(own[-1])
+    return standing
+
+
+def current_wording(history: Sequence[Any]) -> Any:
     """A verdict outranks a proposal and a person a model; among equals the latest stands."""
-    is_verdict = wording.action != "proposed" and wording.made_by in TRUSTED
-    return is_verdict, wording.made_by == "human", wording.id
+    return max(
+        reversed(standing_wordings(history)),
+        key=lambda row: (
+            row.action != "proposed" and row.made_by in TRUSTED,
+            row.made_by == "human",
+        ),
+        default=None,
+    )
 
 
 def check_label(label: Label, texts: Sequence[str]) -> None:
@@ -104,13 +156,24 @@ def check_label(label: Label, texts: Sequence[str]) -> None:
 
 def record_label(db: Connection, judgement: Judgement) -> bool:
     """Check and append a label; False if it was there already."""
-    label = judgement.label
-    if label is not None:
-        check_label(label, [_text(db, document_id) for document_id in judgement.document_ids])
-    if not _append(db, labels, asdict(judgement) | {"kind": label.kind if label else None}):
-        return False
-    settle(db, judgement.item_id, judgement.task)
-    return True
+    if judgement.label is not None:
+        check_label(judgement.label, [_text(db, one) for one in judgement.document_ids])
+    return bool(append_labels(db, [judgement]))
+
+
+def append_labels(db: Connection, checked: Iterable[Judgement]) -> int:
+    """Append labels in order, and count those that were new.
+
+    Pass each through `check_label` first. Text is frozen, so that needs no write lock.
+    """
+    count = 0
+    for batch in batched(checked):
+        rows = [asdict(one) | {"kind": one.label and one.label.kind} for one in batch]
+        new = _append(db, labels, rows)
+        count += len(new)
+        for task in {row["task"] for row in new}:
+            _settle(db, list({row["item_id"] for row in new if row["task"] == task}), task)
+    return count
 
 
 def _text(db: Connection, document_id: str) -> str:
@@ -132,23 +195,37 @@ def agree(first: Label, second: Label, text: str) -> bool:
 
 def standing_labels(db: Connection, item_id: str, task: Task) -> list[Row[Any]]:
     """Each author's latest label, oldest first, unless it was taken back."""
-    history = db.execute(_LABELS, {"item": item_id, "task": task})
-    latest = {(row.author, row.adjudicates): row for row in history}
+    return latest_labels(label_histories(db, [item_id], task)[item_id])
+
+
+def latest_labels(history: Sequence[Row[Any]]) -> list[Row[Any]]:
+    latest = {(_maker(row), row.adjudicates): row for row in history}
     return sorted((row for row in latest.values() if row.label), key=lambda row: row.id)
 
 
 def settle(db: Connection, item_id: str, task: Task) -> None:
     """Work out an item's gold row from its labels."""
-    standing = standing_labels(db, item_id, task)
-    if not standing:
-        db.execute(delete(gold).where(gold.c.item_id == item_id, gold.c.task == task))
-        return
-    question = db.scalar(_QUESTION, {"item": item_id})
-    state, chosen = _verdict(db, [row for row in standing if row.question == question])
-    row = {"item_id": item_id, "task": task, "state": state, "label_id": chosen and chosen.id}
-    upsert(db, gold, [row])
-    if chosen is not None:
-        _pin_text(db, item_id, task, chosen.document_ids)
+    _settle(db, [item_id], task)
+
+
+def _settle(db: Connection, ids: list[str], task: Task) -> None:
+    histories = label_histories(db, ids, task)
+    verdicts, unlabelled, pinned = [], [], {}
+    for item_id, question in db.execute(_QUESTIONS, {"items": ids}).all():
+        standing = latest_labels(histories[item_id])
+        if not standing:
+            unlabelled.append(item_id)
+            continue
+        state, chosen = _verdict(db, [row for row in standing if row.question == question])
+        label_id = chosen and chosen.id
+        verdicts.append({"item_id": item_id, "task": task, "state": state, "label_id": label_id})
+        if chosen is not None:
+            pinned[item_id] = chosen.document_ids
+    if unlabelled:
+        db.execute(delete(gold).where(gold.c.item_id.in_(unlabelled), gold.c.task == task))
+    upsert(db, gold, verdicts)
+    if pinned:
+        _pin_texts(db, task, pinned)
 
 
 def _verdict(db: Connection, current: list[Row[Any]]) -> tuple[str, Row[Any] | None]:
@@ -169,24 +246,33 @@ def _verdict(db: Connection, current: list[Row[Any]]) -> tuple[str, Row[Any] | N
     return "settled", sure[0]
 
 
-def _pin_text(db: Connection, item_id: str, task: Task, document_ids: tuple[str, ...]) -> None:
-    """A build may have moved the item to a newer revision while it was on someone's screen."""
+def _pin_texts(db: Connection, task: Task, pinned: dict[str, tuple[str, ...]]) -> None:
+    """A build may have moved an item to a newer revision while it was on someone's screen."""
     if task == "single":
-        db.execute(_UPDATE_ITEM, {"item": item_id, "document_id": document_ids[0]})
+        db.execute(
+            _UPDATE_ITEM, [{"item": one, "document_id": ids[0]} for one, ids in pinned.items()]
+        )
     else:
-        row = {"item_id": item_id, "key": "labelled", "size": len(document_ids)}
-        upsert(db, document_sets, [row | {"document_ids": document_ids}])
+        sets = [
+            {"item_id": one, "key": "labelled", "size": len(ids), "document_ids": ids}
+            for one, ids in pinned.items()
+        ]
+        upsert(db, document_sets, sets)
 
 
 # Built once, because every submission runs them.
-_ITEM = bindparam("item")
-_WORDINGS = select(wordings).where(wordings.c.item_id == _ITEM).order_by(wordings.c.id)
+_ITEMS: Any = bindparam("items", expanding=True)
+_KEYS = {
+    table: select(table.c.key).where(table.c.key.in_(bindparam("keys", expanding=True)))
+    for table in (wordings, labels)
+}
+_WORDINGS = select(wordings).where(wordings.c.item_id.in_(_ITEMS)).order_by(wordings.c.id)
 _LABELS = (
     select(labels)
-    .where(labels.c.item_id == _ITEM, labels.c.task == bindparam("task"))
+    .where(labels.c.item_id.in_(_ITEMS), labels.c.task == bindparam("task"))
     .order_by(labels.c.id)
 )
-_LABELLED_TASKS = select(gold.c.task).where(gold.c.item_id == _ITEM)
-_QUESTION = select(items.c.question).where(items.c.id == _ITEM)
+_LABELLED = select(gold.c.item_id, gold.c.task).where(gold.c.item_id.in_(_ITEMS))
+_QUESTIONS = select(items.c.id, items.c.question).where(items.c.id.in_(_ITEMS))
 _TEXT = select(documents.c.text).where(documents.c.id == bindparam("document"))
-_UPDATE_ITEM = update(items).where(items.c.id == _ITEM)
+_UPDATE_ITEM = update(items).where(items.c.id == bindparam("item"))

@@ -1,5 +1,121 @@
 """Commands that move labels and translations in and out."""
 
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from bnqa.errors import UserError
+from flows.cli.options import DEFAULT_WORKSPACE, WorkspaceOption, print_json
+
 commands = typer.Typer()
+
+FileArgument = Annotated[
+    Path, typer.Argument(help="SQuAD .json, .jsonl, .csv, .tsv or .xlsx, with .gz or without.")
+]
+KindOption = Annotated[Literal["labels", "translations"], typer.Option(help="What to move.")]
+
+
+@commands.command("import")
+def import_(
+    file: FileArgument,
+    kind: KindOption = "labels",
+    made_by: Annotated[
+        Literal["human", "model"] | None,
+        typer.Option(help="Whose work it is. People's, unless the file says otherwise."),
+    ] = None,
+    verified: Annotated[
+        bool, typer.Option("--verified", help="A person has checked the file's translations.")
+    ] = False,
+    name: Annotated[
+        str | None,
+        typer.Option(help="The import's name, by default the file's. Reuse it for a correction."),
+    ] = None,
+    author: Annotated[str | None, typer.Option(help="The invited person who did the work.")] = None,
+    articles: Annotated[
+        Path | None,
+        typer.Option(help="A table of title and text: the articles that the offsets point into."),
+    ] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Overrule other people's verdicts on translations.")
+    ] = False,
+    skip_unknown: Annotated[
+        bool, typer.Option("--skip-unknown", help="Leave out rows whose id no item has.")
+    ] = False,
+    take_back: Annotated[
+        bool, typer.Option("--take-back", help="Retract what the import of this name said.")
+    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
+    json: Annotated[bool, typer.Option("--json", help="Print the whole report as JSON.")] = False,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Import labels or translations: the whole file, or nothing if it has a fault."""
+    from bnqa.workspace import Workspace
+    from flows.exchange import importing, taking_back
+
+    opened = Workspace.open(workspace)
+    if take_back:
+        named = importing.import_name(file, name)
+        labels, wordings = taking_back.take_back(opened, named, dry_run=dry_run)
+        if json:
+            print_json({"name": named, "dry_run": dry_run, "labels": labels, "wordings": wordings})
+        else:
+            done = "Would take" if dry_run else "Took"
+            typer.echo(f"{done} back {labels:,} labels and {wordings:,} wordings of “{named}”.")
+        return
+    report = importing.import_file(
+        opened,
+        file,
+        kind=kind,
+        made_by=made_by,
+        verified=verified,
+        name=name,
+        author=author,
+        articles=articles,
+        replace=replace,
+        skip_unknown=skip_unknown,
+        dry_run=dry_run,
+    )
+    if json:
+        print_json(report)
+    else:
+        typer.echo("\n".join(report.lines()))
+
+
+@commands.command()
+def export(
+    file: FileArgument,
+    kind: KindOption = "labels",
+    split: Annotated[
+        Literal["train", "calibration", "validation", "test"] | None,
+        typer.Option(help="One split only."),
+    ] = None,
+    batch: Annotated[
+        Literal["verify", "answer"] | None,
+        typer.Option(help="Waiting work for an offline annotator, to import when it is done."),
+    ] = None,
+    size: Annotated[int, typer.Option(min=1, help="The most questions in the batch.")] = 100,
+    days: Annotated[
+        float, typer.Option(min=0, max=365, help="How long nobody else is given the batch's items.")
+    ] = 14,
+    release: Annotated[Path | None, typer.Option(help="A release to export instead.")] = None,
+    config: Annotated[str | None, typer.Option(help="The release's config; qa by default.")] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Export labels, verified translations, a batch of waiting work, or a release."""
+    from bnqa.workspace import Workspace
+    from flows.exchange import batches, exporting
+
+    if sum(map(bool, (batch, release, kind != "labels"))) > 1:
+        raise UserError("Choose one of --kind translations, --batch and --release.")
+    if (batch and split) or (config and not release):
+        raise UserError("--config goes with --release, and --split does not go with --batch.")
+    if release:
+        count = exporting.export_release(release, file, config=config or "qa", split=split)
+    elif batch:
+        count = batches.export_batch(Workspace.open(workspace), file, batch, size=size, days=days)
+    elif kind == "translations":
+        count = exporting.export_translations(Workspace.open(workspace), file, split=split)
+    else:
+        count = exporting.export_labels(Workspace.open(workspace), file, split=split)
+    typer.echo(f"Wrote {count:,} questions to {file}.")

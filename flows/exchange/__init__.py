@@ -1,0 +1,1 @@
+"""Moving labels and translations between files and a workspace."""

@@ -1,0 +1,150 @@
+"""Batches of waiting work for people who work offline."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from pathlib import Path
+from typing import Any, Literal, get_args
+
+from sqlalchemy import Connection, and_, insert
+
+from annotation.queues import QUEUES
+from bnqa.errors import UserError
+from bnqa.files import suffix_of
+from bnqa.formats.tables import Row
+from bnqa.formats.writing import SHEETS
+from bnqa.keys import digest, draw
+from bnqa.records import Document, LabelKind
+from bnqa.store.app_tables import leases
+from bnqa.store.database import batched
+from bnqa.store.pages import load_documents
+from bnqa.store.tables import flags, items, pages
+from bnqa.workspace import Workspace
+from flows.exchange.exporting import write_rows
+from flows.exchange.marks import OFFLINE, text_mark, wording_mark
+
+Work = Literal["verify", "answer"]
+
+CHOICES = {"verdict": ("accept", "reject"), "kind": get_args(LabelKind)}
+SENTENCE_CHARS = 1000  # a longer one takes several rows, since a row's height is limited
+
+
+def export_batch(workspace: Workspace, path: Path, work: Work, *, size: int, days: float) -> int:
+    """Write up to `size` waiting items, and keep them from everybody else for `days`."""
+    if path.exists():
+        raise UserError(f"{path} exists, and may hold somebody's work. Give the batch a new name.")
+    now = time.time()
+    with workspace.store.read() as db:
+        batch = _pick(db, work, size, now)
+        if not batch:
+            raise UserError(f"No item is free to {work}. `bnqa status` shows what is waiting.")
+        if work == "verify":
+            write_rows(path, map(_to_verify, batch), CHOICES)
+        else:
+            write_rows(path, _to_answer(db, batch, suffix_of(path) in SHEETS), CHOICES)
+    lent = [
+        {
+            "id": digest(OFFLINE, work, item.id, now),
+            "queue": work,
+            "item_id": item.id,
+            "author": OFFLINE,
+            "state": "held",
+            "question": item.question,
+            "document_ids": (item.document_id,),
+            "taken_at": now,
+            "expires_at": now + days * 24 * 3600,
+        }
+        for item in batch
+    ]
+    with workspace.store.write() as db:
+        db.execute(insert(leases), lent)
+    return len(batch)
+
+
+def _pick(db: Connection, work: Work, size: int, now: float) -> list[Any]:
+    """Articles in turn: a held-out one at random, then the most useful one for training."""
+    queue = QUEUES[work]
+    query = (
+        queue.select(
+            *items.c["id", "question", "question_en", "document_id", "evidence"],
+            *pages.c["title", "split"],
+            queue.priority.label("priority"),
+            flags.c.flags,
+        )
+        .join(pages, pages.c.id == items.c.page_id)
+        .outerjoin(flags, and_(flags.c.item_id == items.c.id, flags.c.question == items.c.question))
+        .where(queue.open, ~queue.held)
+        .order_by(items.c.id)
+    )
+    articles = defaultdict(list)
+    for item in db.execute(query, {"now": now}):
+        articles[item.title, item.document_id].append(item)
+    drawn = sorted(articles.values(), key=lambda group: draw("batch", group[0].title))
+    held_out = [group for group in drawn if group[0].split != "train"]
+    training = [group for group in drawn if group[0].split == "train"]
+    training.sort(key=lambda group: -max(item.priority for item in group))
+    in_turn = chain.from_iterable(zip_longest(held_out, training, fillvalue=[]))
+    return list(islice(chain.from_iterable(in_turn), size))
+
+
+def _to_verify(item: Any) -> Row:
+    """Neither the article nor the English answer, which would leak into the wording."""
+    return {
+        "title": item.title,
+        "question_en": item.question_en,
+        "question_bn": item.question,
+        "verdict": None,
+        "reason": None,
+        "flags": ", ".join(item.flags or ()),
+        "id": item.id,
+        "wording_id": wording_mark(item.question),
+    }
+
+
+def _english_answer(item: Any) -> str | None:
+    if item.split != "train" or item.evidence is None:
+        return None  # held-out items are labelled blind
+    return "; ".join(item.evidence.short_answers) or item.evidence.yes_no
+
+
+def _to_answer(db: Connection, batch: Sequence[Any], is_sheet: bool) -> Iterator[Row]:
+    by_text = defaultdict(list)
+    for item in batch:
+        by_text[item.document_id].append(item)
+    for ids in batched(by_text):
+        texts = load_documents(db, ids)
+        for document_id in ids:
+            document, mark = texts[document_id], text_mark(texts[document_id])
+            for item in by_text[document_id]:
+                shown = {
+                    "title": document.title,
+                    "question_en": item.question_en,
+                    "english_answer": _english_answer(item),
+                    "id": item.id,
+                    "text_id": mark,
+                }
+                if is_sheet:
+                    blank = dict.fromkeys(("answer", "summary", "kind", "number", "sentence"))
+                    yield {"question_bn": item.question, **blank, "other_answers": None, **shown}
+                else:
+                    blank = dict.fromkeys(("answer_type", "answers", "summary"))
+                    yield {"question": item.question, **blank, **shown, "context": document.text}
+            if is_sheet:
+                yield from _article(document)
+
+
+def _article(document: Document) -> Iterator[Row]:
+    """The article in its own order, a numbered sentence a row, between its headings."""
+    lines: list[tuple[int, int, int | None]] = [
+        (block.start, block.end, None) for block in document.blocks if block.kind == "heading"
+    ]
+    lines += [(start, end, number) for number, (start, end) in enumerate(document.sentences(), 1)]
+    for start, end, number in sorted(lines, key=lambda line: line[0]):
+        while start < end:
+            stop = end
+            if end - start > SENTENCE_CHARS:
+                space = document.text.rfind(" ", start, start + SENTENCE_CHARS)
+                stop = space + 1 if space > start else start + SENTENCE_CHARS
+            yield {"number": number, "sentence": document.text[start:stop]}
+            start = stop

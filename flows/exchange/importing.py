@@ -1,0 +1,104 @@
+"""Import a file of labels or translations, all of it or none."""
+
+from pathlib import Path
+
+from sqlalchemy import Connection, update
+
+from annotation.people import find
+from bnqa.errors import UserError
+from bnqa.files import suffix_of
+from bnqa.store.app_tables import leases
+from bnqa.store.database import batched, upsert
+from bnqa.store.pages import ensure_page, find_pages, save_documents
+from bnqa.store.tables import items
+from bnqa.store.work import (
+    append_labels,
+    record_wordings,
+)
+from bnqa.text import one_line
+from bnqa.workspace import Workspace
+from flows.exchange.entries import read_articles, read_entries
+from flows.exchange.marks import OFFLINE
+from flows.exchange.planning import Plan, Planner
+from flows.exchange.report import Faults, Kind, Maker, Options, Report
+
+RESERVED_NAMES = ("nq", "generated", "id")
+
+
+def import_name(path: Path, name: str | None) -> str:
+    """The name given, or the file's own without its type."""
+    if name is None:
+        name = path.name[: path.name.lower().rindex(suffix_of(path))]
+    return one_line(name)
+
+
+def import_file(
+    workspace: Workspace,
+    path: Path,
+    *,
+    kind: Kind = "labels",
+    made_by: Maker | None = None,
+    verified: bool = False,
+    name: str | None = None,
+    author: str | None = None,
+    articles: Path | None = None,
+    replace: bool = False,
+    skip_unknown: bool = False,
+    dry_run: bool = False,
+) -> Report:
+    """The options are those of `bnqa import`."""
+    faults = Faults()
+    entries = read_entries(path, kind, made_by, faults)
+    if not entries:
+        faults.stop_if_any()
+        raise UserError(f"{path}: the file has no rows.")
+    texts = read_articles(articles) if articles else {}
+    report = Report(str(path), import_name(path, name), dry_run, rows=len(entries))
+    with workspace.store.read() as db:
+        options = Options(
+            name=report.name,
+            kind=kind,
+            verified=verified,
+            replace=replace,
+            skip_unknown=skip_unknown,
+            author=author and _pseudonym(db, author),
+            model_work=workspace.model_work,
+        )
+        planner = Planner(db, options, texts, report)
+        planner.add(entries, faults)
+    faults.stop_if_any()
+    plan = planner.plan
+    if plan.items and report.name.lower() in ("", *RESERVED_NAMES):
+        raise UserError(f"{path}: a set cannot be called “{report.name}”. Give it a --name.")
+    if not (plan.items or plan.wordings or plan.labels):
+        if not report.unchanged:
+            raise UserError("\n".join([*report.lines(), "No row could be imported."]))
+    elif not dry_run:
+        with workspace.store.write() as db:
+            _write(db, plan)
+    return report
+
+
+def _pseudonym(db: Connection, name: str) -> str:
+    person = find(db, name)
+    if person is None:
+        raise UserError(f"Nobody is called {name}. Add them first: bnqa invite NAME")
+    return person.author
+
+
+def _write(db: Connection, plan: Plan) -> None:
+    named = [page for _, page in (*plan.documents.values(), *plan.items.values())]
+    titles = dict.fromkeys(page for page in named if isinstance(page, str))
+    known = find_pages(db, titles)
+    pages = {title: known.get(title) or ensure_page(db, title) for title in titles}
+    for texts in batched(plan.documents.values()):
+        save_documents(db, ((text, pages[at] if isinstance(at, str) else at) for text, at in texts))
+    upsert(db, items, [row | {"page_id": pages[title]} for row, title in plan.items.values()])
+    record_wordings(db, plan.wordings)
+    append_labels(db, plan.labels)
+    lent = update(leases).where(leases.c.author == OFFLINE, leases.c.state == "held")
+    verdicts = [wording for wording in plan.wordings if wording.action != "proposed"]
+    for queue, done in (("verify", verdicts), ("answer", plan.labels)):
+        for ids in batched(one.item_id for one in done if one.item_id not in plan.items):
+            back = lent.where(leases.c.queue == queue, leases.c.item_id.in_(ids))
+            db.execute(back.values(state="lapsed"))

@@ -1,0 +1,110 @@
+"""What an import was asked to do, and what it did."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bnqa.errors import UserError
+from bnqa.keys import digest
+from bnqa.records import MadeBy
+
+Kind = Literal["labels", "translations"]
+Maker = Literal["human", "model"]
+
+SHOWN = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    name: str
+    kind: Kind
+    verified: bool
+    replace: bool
+    skip_unknown: bool
+    author: str | None  # an invited person's pseudonym
+    model_work: MadeBy
+
+    def made_by(self, maker: Maker) -> MadeBy:
+        return "human" if maker == "human" else self.model_work
+
+    def author_of(self, maker: Maker, given: str | None) -> str:
+        """A pseudonym, since files are often named after the person who filled them in."""
+        if maker == "human" and self.author:
+            return self.author
+        return f"{'import' if maker == 'human' else 'model'}-{digest(self.name, given)[:8]}"
+
+
+def key_prefix(name: str) -> str:
+    """What the keys of an import's rows start with."""
+    return f"import:{digest(name)[:12]}:"
+
+
+@dataclass
+class Report:
+    """rows = imported + unchanged + empty + left_out."""
+
+    file: str
+    name: str
+    dry_run: bool
+    rows: int = 0
+    imported: int = 0
+    unchanged: int = 0
+    empty: int = 0
+    left_out: int = 0
+    made_by: Counter[str] = field(default_factory=Counter)
+    new_items: int = 0
+    labels: int = 0
+    corrections: int = 0
+    repaired: int = 0
+    translations: Counter[str] = field(default_factory=Counter)
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, place: str, text: str) -> None:
+        self.notes.append(f"{place.removeprefix(f'{self.file}, ')}: {text}")
+
+    def lines(self) -> list[str]:
+        done = "would be imported (dry run)" if self.dry_run else "imported"
+        counts = {
+            "new items": self.new_items,
+            "labels": self.labels,
+            "labels that correct the same author's (use --author for another person's file)": (
+                self.corrections
+            ),
+            "wrong offsets repaired": self.repaired,
+            "translations verified": self.translations["verified"],
+            "translations rejected": self.translations["rejected"],
+            "translations unverified (use --verified if a person checked them)": (
+                self.translations["proposed"]
+            ),
+        }
+        makers = {
+            "human": "people's work (use --made-by model if it is not)",
+            "simulated": "a model's work, which stands in for people's in this simulated workspace",
+            "model": "a model's work",
+        }
+        more = len(self.notes) - SHOWN
+        return [
+            f"{self.file} as “{self.name}”: {self.rows:,} rows, {self.imported:,} {done}, "
+            f"{self.unchanged:,} there already, {self.empty:,} empty, {self.left_out:,} left out.",
+            *(f"  {count:,} rows taken as {makers[who]}" for who, count in self.made_by.items()),
+            *(f"  {count:,} {what}" for what, count in counts.items() if count),
+            *(f"  {note}" for note in self.notes[:SHOWN]),
+            *([f"  and {more:,} more notes, which --json lists"] if more > 0 else []),
+        ]
+
+
+class Faults:
+    """Faults that stop an import. They are gathered so that one edit can mend them all."""
+
+    def __init__(self) -> None:
+        self._faults: list[str] = []
+
+    def add(self, place: str, fault: object) -> None:
+        self._faults.append(f"{place}: {fault}.")
+        if len(self._faults) == SHOWN:
+            self.stop_if_any()
+
+    def stop_if_any(self) -> None:
+        if self._faults:
+            rest = " The rest was not checked." if len(self._faults) == SHOWN else ""
+            raise UserError("\n".join([*self._faults, f"Nothing was imported.{rest}"]))
