@@ -78,7 +78,7 @@ class Workspace:
 
     @contextmanager
     def exclusive(self) -> Iterator[None]:
-        """Keep other builds out. The system drops the lock when its process ends, even if killed."""
+        """Keep other builds out. The lock ends with its process, even a killed one."""
         try:
             lock = FileLock(self.root / ".lock").acquire(timeout=0)
         except Timeout as error:

@@ -55,5 +55,5 @@ def _next_step(stages: dict[str, Stage], queues: dict[str, int], *, has_release:
     if jobs := [f"{name} {count:,}" for name, count in queues.items() if count]:
         return f"People have work ({', '.join(jobs)}): bnqa invite NAME, then bnqa serve"
     if count := stages["translate"].waiting:
-        return f"{count:,} questions wait for a translation: see [translate] in bnqa.toml, then bnqa build"
+        return f"{count:,} questions need translating: see [translate] in bnqa.toml"
     return "Nothing waits for people. To train and release on the newest labels: bnqa build"

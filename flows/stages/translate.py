@@ -115,7 +115,7 @@ def _affordable(run: Run, questions: Sequence[str]) -> Iterator[str]:
     needed = _characters(questions)
     log.info(
         f"Google would charge about ${needed * settings.google_price / 1e6:,.2f} for "
-        f"{len(questions):,} questions ({needed:,} characters); the budget has {max(left, 0):,} left."
+        f"{len(questions):,} questions ({needed:,} characters). Budget left: {max(left, 0):,}."
     )
     if needed > left:
         log.warning(

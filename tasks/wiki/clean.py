@@ -122,7 +122,7 @@ class _Reader:
         self._add_text(kind, "".join(parts))
 
     def _read_wrapper(self, span: Element, kind: BlockKind, parts: list[str]) -> None:
-        """Templates wrap whole lists and tables in a span; a displayed formula stays in its line."""
+        """Templates wrap whole lists and tables in a span. A formula stays in its line."""
         if "mwe-math-element" in span.get("class", ""):
             add_text(span, parts)
         else:

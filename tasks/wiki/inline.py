@@ -11,9 +11,24 @@ from bnqa.text import one_line
 BREAK = "\x01"
 
 # fmt: off
-_NOISE_TAGS = frozenset(["audio", "button", "figure", "footer", "form", "head", "iframe", "input", "link", "map", "meta", "nav", "noscript", "object", "script", "select", "style", "svg", "template", "video"])
-_NOISE_CLASSES = frozenset(["Inline-Template", "Z3988", "ambox", "authority-control", "bandeau-portail", "catlinks", "cmbox", "collapseButton", "commonscat", "dablink", "dmbox", "error", "fmbox", "gallery", "geo-multi-punct", "geo-nondefault", "hatnote", "imbox", "locmap", "mbox-small", "metadata", "mw-cite-backlink", "mw-collapsible-toggle", "mw-editsection", "mw-empty-elt", "mw-indicators", "mw-jump-link", "mw-kartographer-container", "mw-kartographer-map", "mw-ref", "mw-references", "mw-references-wrap", "navbar", "navbox", "navbox-styles", "navigation-not-searchable", "noprint", "ombox", "portal", "portalbox", "printfooter", "refbegin", "reference", "references", "reflist", "rellink", "shortdescription", "side-box", "sidebar", "sisterlinks", "sisterproject", "sistersitebox", "sortkey", "stub", "asbox", "thumb", "timeline-wrapper", "tmbox", "toc", "vertical-navbox", "linenos", "succession-box"])
-BLOCK_TAGS = frozenset(["address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt", "h1", "h2", "h3", "h4", "h5", "h6", "header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"])
+_NOISE_TAGS = frozenset("""
+    audio button figure footer form head iframe input link map meta nav noscript object script
+    select style svg template video
+""".split())
+_NOISE_CLASSES = frozenset("""
+    Inline-Template Z3988 ambox asbox authority-control bandeau-portail catlinks cmbox
+    collapseButton commonscat dablink dmbox error fmbox gallery geo-multi-punct geo-nondefault
+    hatnote imbox linenos locmap mbox-small metadata mw-cite-backlink mw-collapsible-toggle
+    mw-editsection mw-empty-elt mw-indicators mw-jump-link mw-kartographer-container
+    mw-kartographer-map mw-ref mw-references mw-references-wrap navbar navbox navbox-styles
+    navigation-not-searchable noprint ombox portal portalbox printfooter refbegin reference
+    references reflist rellink shortdescription side-box sidebar sisterlinks sisterproject
+    sistersitebox sortkey stub succession-box thumb timeline-wrapper tmbox toc vertical-navbox
+""".split())
+BLOCK_TAGS = frozenset("""
+    address article aside blockquote body caption center dd details div dl dt h1 h2 h3 h4 h5 h6
+    header hr li main ol p pre section summary table tbody td tfoot th thead tr ul
+""".split())
 # fmt: on
 _OLD_NAVBOX = frozenset(["toccolours", "collapsible"])
 _NOISE_IDS = frozenset(["toc", "coordinates", "siteSub", "jump-to-nav"])
