@@ -1,6 +1,5 @@
 """Commands that write, check, compare and publish releases."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -24,10 +23,11 @@ def release(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     from flows.stages import release as stage
 
     run = Run(Workspace.open(workspace))
-    before = stage.versions(run.workspace)
-    folder = stage.release(run)
+    with run.workspace.exclusive():
+        before = stage.versions(run.workspace)
+        folder = stage.release(run)
     with run.store.read() as db:
-        note = get_note(db, stage.NOTE)
+        note = get_note(db, stage.NOTE, {"rows": {}, "left_out": {}})
     for config, counts in note["rows"].items():
         log.info("%s: %s", config, _listed(counts))
     for dataset, reasons in note["left_out"].items():
@@ -42,8 +42,7 @@ def release(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
 
 
 def _listed(counts: dict[str, int]) -> str:
-    ordered = Counter(counts).most_common()
-    return ", ".join(f"{name} ({count:,})" for name, count in ordered)
+    return ", ".join(f"{name} ({count:,})" for name, count in counts.items())
 
 
 @commands.command()
@@ -87,3 +86,17 @@ def diff(
             if ids:
                 more = f" and {len(ids) - _SHOWN:,} more" if len(ids) > _SHOWN else ""
                 typer.echo(f"  {kind}: {', '.join(ids[:_SHOWN])}{more}")
+
+
+@commands.command()
+def publish(
+    folder: Folder,
+    repo: Annotated[str, typer.Option(help="The dataset's name on the Hub: OWNER/NAME.")],
+    public: Annotated[
+        bool, typer.Option("--public", help="Make a new repository public, not private.")
+    ] = False,
+) -> None:
+    """Verify a release and upload it to the Hugging Face Hub."""
+    from tasks.release.publish import publish as upload
+
+    typer.echo(upload(folder, repo, public=public))

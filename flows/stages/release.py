@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
 from sqlalchemy import Connection
 
 from bnqa.errors import UserError
@@ -26,24 +25,24 @@ def release(run: Run) -> Path | None:
     """The newest release's folder, written now if need be. None until there is a row to release."""
     workspace, settings = run.workspace, run.settings.release
     policy = Policy(settings, run.settings.simulated)
-    workspace.cache.mkdir(exist_ok=True)
-    with FileLock(workspace.cache / "release.lock"):
-        scratch = _scratch(workspace)
-        try:
-            with run.store.read() as db:
-                last = get_note(db, NOTE, {})
-                inputs = read_inputs(db, policy)
-                key = _key(db, workspace, inputs)
-                note = last
-                if (key, _newest(workspace)) != (last.get("key"), last.get("version")):
-                    note = _write(db, workspace, policy, inputs, scratch, last) | {"key": key}
-            if note != last:
-                with run.store.write() as db:
-                    set_note(db, NOTE, note)
-            _prune(workspace, scratch)
-        finally:
-            shutil.rmtree(scratch, ignore_errors=True)
-        newest = _newest(workspace)
+    scratch = _scratch(workspace)
+    try:
+        with run.store.read() as db:
+            last = get_note(db, NOTE, {})
+            inputs = read_inputs(db, policy)
+            if not inputs.stored and not last:
+                return None
+            key = _key(db, workspace, inputs)
+            note = last
+            if (key, _newest(workspace)) != (last.get("key"), last.get("version")):
+                note = _write(db, workspace, policy, inputs, scratch, last) | {"key": key}
+        if note != last:
+            with run.store.write() as db:
+                set_note(db, NOTE, note)
+        _prune(workspace, scratch)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+    newest = _newest(workspace)
     return workspace.releases / newest if newest else None
 
 
@@ -63,7 +62,8 @@ def _newest(workspace: Workspace) -> str | None:
 
 def _scratch(workspace: Workspace) -> Path:
     """An empty folder, from which one rename makes a release. A killed run's is cleared."""
-    workspace.releases.mkdir(exist_ok=True)
+    for folder in (workspace.cache, workspace.releases):
+        folder.mkdir(exist_ok=True)
     same_disk = workspace.cache.stat().st_dev == workspace.releases.stat().st_dev
     scratch = (workspace.cache if same_disk else workspace.releases) / ".partial-release"
     shutil.rmtree(scratch, ignore_errors=True)
@@ -105,15 +105,15 @@ def _write(
     from tasks.release.verify import verify
     from tasks.release.write import write_data, write_pages
 
-    for name in policy.settings.imports.keys() - {one.origin for one in inputs.candidates}:
+    candidates = inputs.candidates()
+    for name in policy.settings.imports.keys() - {one.origin for one in candidates}:
         log.warning(
             "release: release.imports names %s, but no import of that name has labels", name
         )
     benchmarks = Benchmarks(_benchmark_files(workspace))
     selection = Selection(policy, benchmarks, partial(load_texts, db, inputs.held_out_titles))
-    if inputs.candidates:
-        log.info("release: choosing rows from %s labels", f"{len(inputs.candidates):,}")
-    data = write_data(scratch, selection.rows(inputs.candidates, inputs.held_out_questions))
+    log.info("release: choosing rows from %s labels", f"{len(candidates):,}")
+    data = write_data(scratch, selection.rows(candidates, inputs.held_out_questions))
     version = _newest(workspace)
     # A number is never used twice, even where its release was deleted.
     number = max(_number(version), last.get("number", 0))

@@ -1,6 +1,7 @@
 """How a release's rows came about, with nothing in it that should not be made public."""
 
 import re
+from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any, Literal, get_origin
 
@@ -8,13 +9,16 @@ import msgspec
 from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
+from bnqa.store.agreement import agreement, audit_results, rating_results
 from bnqa.store.funnel import funnel
-from bnqa.store.tables import wordings
+from bnqa.store.tables import items, wordings
 from bnqa.workspace import Workspace
 from tasks.release.manifest import Background
 
 _SECTIONS = ("translate", "related", "label", "questions", "release")
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+_HUB_NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
+_JOBS = {"translated": "translation", "generated": "question generation"}
+_ENGINES = {"google": "Google Cloud Translation", "file": "a file of translations"}
 
 
 def read_background(db: Connection, workspace: Workspace) -> Background:
@@ -24,6 +28,9 @@ def read_background(db: Connection, workspace: Workspace) -> Background:
         models=_models(db, workspace),
         labeller=read_labeller(db, workspace),
         funnel=msgspec.to_builtins(funnel(db)),
+        agreement={task: msgspec.to_builtins(agreement(db, task)) for task in ("single", "multi")},
+        audits=_audits(db),
+        ratings=msgspec.to_builtins(rating_results(db)),
     )
 
 
@@ -31,16 +38,29 @@ def read_labeller(db: Connection, workspace: Workspace) -> dict[str, Any]:
     return {}
 
 
+def _audits(db: Connection) -> dict[str, dict[str, int]]:
+    totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for audit in audit_results(db):
+        totals[audit.dataset].update(audited=audit.audited, correct=audit.correct)
+    return {dataset: dict(total) for dataset, total in totals.items()}
+
+
 def _models(db: Connection, workspace: Workspace) -> dict[str, list[str]]:
-    machines = select(wordings.c.author).where(wordings.c.made_by == "model").distinct()
-    models = {"translation": {_public_model(name, workspace) for name in db.scalars(machines)}}
-    return {job: sorted(names) for job, names in models.items() if names}
+    authors = select(items.c.question_source, wordings.c.author).join_from(wordings, items)
+    authors = authors.where(wordings.c.action == "proposed", wordings.c.made_by != "human")
+    models = defaultdict(set)
+    for source, author in db.execute(authors.distinct()):
+        if source in _JOBS:
+            name = author.partition(" ")[0]  # a prompt may follow
+            models[_JOBS[source]].add(_ENGINES.get(name) or _public_model(name, workspace))
+    return {job: sorted(names) for job, names in sorted(models.items())}
 
 
 def _public_model(name: str, workspace: Workspace) -> str:
     """A Hub name as it is. A path can name a person or a machine."""
-    is_local = Path(name).exists() or workspace.path(name).exists()
-    return name if _HUB_NAME.fullmatch(name) and not is_local else "a local model or file"
+    if _HUB_NAME.fullmatch(name) and not (Path(name).exists() or workspace.path(name).exists()):
+        return name
+    return "a local model or file"
 
 
 def _public_settings(section: BaseModel, workspace: Workspace) -> dict[str, Any]:

@@ -1,12 +1,15 @@
 """What a release reads from the store."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from msgspec import Struct
+from msgspec.json import Decoder
 from msgspec.structs import replace
-from sqlalchemy import Connection, literal, select
+from sqlalchemy import Connection, Select, String, Table, literal, select, type_coerce
 
 from bnqa.keys import SPLIT_SHARES, Split
+from bnqa.records import Label
 from bnqa.store.database import batched
 from bnqa.store.examples import is_askable, is_pseudo_label
 from bnqa.store.related_tables import leaking_sets
@@ -14,8 +17,9 @@ from bnqa.store.tables import documents, gold, items, labels, page_titles, pages
 from tasks.release.candidates import Candidate, Policy, Text
 
 _ON_PAGE = items.join(pages, pages.c.id == items.c.page_id)
+_LABEL, _IDS = Decoder(Label), Decoder(tuple[str, ...])
 _ITEM = (
-    *items.c["origin", "question_source", "question", "question_en", "verified_by"],
+    *items.c["document_id", "origin", "question_source", "question", "question_en", "verified_by"],
     is_askable,
     pages.c.split,
 )
@@ -24,44 +28,56 @@ _ITEM = (
 class Inputs(Struct, frozen=True):
     """All that decides the rows. Documents are frozen, so their ids stand for their text."""
 
-    candidates: list[Candidate]
+    # A Candidate's fields, with the JSON unread: most runs need only know that nothing changed.
+    stored: list[tuple[Any, ...]]
+    leaking_sets: frozenset[str]
     held_out_questions: list[tuple[str, str]]
     held_out_titles: dict[str, Split]
 
+    def candidates(self) -> list[Candidate]:
+        """In the order of a release's rows: by article, then by item."""
+        found = [self._candidate(*row) for row in self.stored]
+        return sorted(found, key=lambda one: one.article or "")
+
+    def _candidate(self, item: str, target: str, label: str, ids: str, *rest: Any) -> Candidate:
+        decoded = label and _LABEL.decode(label), ids and _IDS.decode(ids)
+        candidate = Candidate(item, target, *decoded, *rest)
+        if item in self.leaking_sets and target in ("multi", "md-qbsum"):
+            return replace(candidate, state="leaking", label=None)
+        return candidate
+
+
+def _unread(table: Table) -> list[Any]:
+    return [type_coerce(column, String) for column in table.c["label", "document_ids"]]
+
+
+def _rows(db: Connection, *queries: Select[Any]) -> list[Any]:
+    """Sorted here, since each database has its own idea of the order of text."""
+    return sorted(tuple(row) for query in queries for row in db.execute(query).all())
+
 
 def read_inputs(db: Connection, policy: Policy) -> Inputs:
-    article = items.c.document_id
     labelled = select(
-        *(article, items.c.id, gold.c.task, *_ITEM, gold.c.state),
-        *labels.c["made_by", "label", "document_ids"],
+        items.c.id, gold.c.task, *_unread(labels), *_ITEM, gold.c.state, labels.c.made_by
     ).select_from(
         _ON_PAGE.join(gold, gold.c.item_id == items.c.id).outerjoin(
             labels, labels.c.id == gold.c.label_id
         )
     )
     predicted = select(
-        *(article, items.c.id, predictions.c.dataset, *_ITEM),
-        *(literal("settled"), literal("pseudo")),
-        *predictions.c["label", "document_ids", "confidence", "round"],
+        *(items.c.id, predictions.c.dataset, *_unread(predictions), *_ITEM),
+        *(literal("settled"), literal("pseudo"), *predictions.c["confidence", "round"]),
     ).select_from(_ON_PAGE.join(predictions, is_pseudo_label))
-    candidates = [Candidate(*row) for query in (labelled, predicted) for row in db.execute(query)]
-    if leaking := set(db.scalars(select(leaking_sets.c.item_id))):
-        candidates = [
-            replace(one, state="leaking", label=None)
-            if one.id in leaking and one.target in ("multi", "md-qbsum")
-            else one
-            for one in candidates
-        ]
-    candidates.sort(key=lambda one: (one.article or "", one.id, one.target))
     questions = select(pages.c.split, items.c.question).select_from(_ON_PAGE)
     questions = questions.where(
         is_askable, pages.c.split.in_(("validation", "test")), items.c.origin.in_(policy.origins)
     )
     titles = select(page_titles.c.title, pages.c.split).join_from(page_titles, pages)
     return Inputs(
-        candidates,
-        sorted((split, question) for split, question in db.execute(questions)),
-        {title: split for title, split in db.execute(titles.where(pages.c.split != "train"))},
+        _rows(db, labelled, predicted),
+        frozenset(db.scalars(select(leaking_sets.c.item_id))),
+        _rows(db, questions),
+        dict(_rows(db, titles.where(pages.c.split != "train"))),
     )
 
 

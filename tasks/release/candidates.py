@@ -11,12 +11,14 @@ from bnqa.settings.release import ReleaseSettings
 GENERATED = "qa-generated"
 
 
-class Candidate(Struct, frozen=True, array_like=True, gc=False):
+class Candidate(Struct, frozen=True, gc=False):
     """What an item's labels for one task came to, or one of its pseudo-labels."""
 
-    article: str | None  # the id of the item's document
     id: str
     target: str  # the task of a label; the dataset of a pseudo-label
+    label: Label | None
+    document_ids: tuple[str, ...] | None
+    article: str | None  # the id of the item's own document
     origin: str
     question_source: str
     question: str
@@ -26,8 +28,6 @@ class Candidate(Struct, frozen=True, array_like=True, gc=False):
     split: Split
     state: str
     source: str | None  # who made the label, or "pseudo"
-    label: Label | None
-    document_ids: tuple[str, ...] | None
     confidence: float | None = None
     round: int | None = None
 

@@ -56,16 +56,22 @@ def check_offsets(row: Row) -> Found:
         yield "offset", "the summary is not the text of its spans"
 
 
+def is_nfc(text: str) -> bool:
+    # া joins only with a ে before it, yet one anywhere sends Python down a path six times slower.
+    quick = text.replace("\u09be", "\u0985")
+    return "\u09c7\u09be" not in text and unicodedata.is_normalized("NFC", quick)
+
+
 def check_normal_form(row: Row, passed: set[int]) -> Found:
     """`passed` remembers articles, which recur and take most of the time."""
     for column in ("question", "question_en"):
-        if not unicodedata.is_normalized("NFC", row[column] or ""):
+        if not is_nfc(row[column] or ""):
             yield "nfc", f"{column} is not in NFC"
     for document in documents_of(row):
         mark = hash((document["title"], document["text"]))
         if mark in passed:
             continue
-        if all(unicodedata.is_normalized("NFC", document[part]) for part in ("title", "text")):
+        if all(is_nfc(document[part]) for part in ("title", "text")):
             passed.add(mark)
         else:
             yield "nfc", f"the document {document['title']!r} is not in NFC"

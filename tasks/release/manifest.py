@@ -27,7 +27,9 @@ class Background(Struct, frozen=True, kw_only=True):
     models: dict[str, list[str]] = {}
     labeller: dict[str, Any] = {}
     funnel: list[dict[str, Any]] = []
-    agreement: dict[str, Any] = {}
+    agreement: dict[str, dict[str, Any]] = {}
+    audits: dict[str, dict[str, int]] = {}
+    ratings: dict[str, Any] = {}
 
 
 class Manifest(Background, frozen=True, kw_only=True):

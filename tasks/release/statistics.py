@@ -68,7 +68,7 @@ class Tally:
         else:
             return
         self._length("answer", answer)
-        self._mean("overlap", len(set(words(row["question"])).intersection(words(sentence))))
+        self._mean("overlap", len(_question_words(row["question"]).intersection(words(sentence))))
         if may_show and len(self.examples) < _EXAMPLES:
             passages = [_passage(documents[at], start, end) for at, start, end in spans]
             shown = Shown(row["question"], row["question_en"], row["label_source"], passages)
@@ -94,6 +94,11 @@ class Tally:
 @lru_cache(maxsize=16)  # an article's rows in the other datasets come next
 def _word_count(text: str) -> int:
     return len(text.split())
+
+
+@lru_cache(maxsize=4)
+def _question_words(question: str) -> frozenset[str]:
+    return frozenset(words(question))
 
 
 def _sentence_around(text: str, start: int, end: int) -> str:

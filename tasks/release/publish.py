@@ -1,0 +1,54 @@
+"""Uploading a release to the Hugging Face Hub, or to the server that HF_ENDPOINT names."""
+
+from pathlib import Path
+
+from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+
+from bnqa.errors import ServiceError, UserError
+from tasks.release.layout import CONFIGS, SPLITS, file_of
+from tasks.release.leaks import Benchmarks
+from tasks.release.manifest import MANIFEST, Manifest, read_manifest
+from tasks.release.verify import verify
+
+
+def publish(folder: Path, repo: str, *, public: bool) -> str:
+    """Upload the release as one commit, tagged with its version. Returns the dataset's address."""
+    manifest = read_manifest(folder)
+    if manifest.simulated:
+        raise UserError(
+            f"{folder} is simulated: a model's labels stand in for people's. It cannot be published."
+        )
+    verify(folder, Benchmarks()).require(f"{folder} was not published, as it fails these checks")
+    if get_token() is None:
+        raise UserError("Publishing needs a token. Run `hf auth login`, or set HF_TOKEN.")
+    hub = HfApi()
+    try:
+        return _upload(hub, folder, manifest, repo, public=public)
+    except UserError:
+        raise
+    except Exception as error:  # the client's errors share no base class
+        cause = " ".join(str(error).split())
+        raise ServiceError(f"Publishing to {repo} at {hub.endpoint} failed: {cause}") from error
+
+
+def _upload(hub: HfApi, folder: Path, manifest: Manifest, repo: str, *, public: bool) -> str:
+    address = hub.create_repo(repo, repo_type="dataset", private=not public, exist_ok=True)
+    repo, version = address.repo_id, manifest.version
+    if any(tag.name == version for tag in hub.list_repo_refs(repo, repo_type="dataset").tags):
+        raise UserError(
+            f"{address} already has a {version}, and a published version never changes."
+        )
+    # An earlier release may have had a split that this one lacks. Other files are the owner's.
+    ours = {file_of(config, split) for config in CONFIGS for split in SPLITS}
+    stale = ours.intersection(hub.list_repo_files(repo, repo_type="dataset")) - set(manifest.files)
+    commit = hub.create_commit(
+        repo,
+        [
+            *(CommitOperationDelete(name) for name in sorted(stale)),
+            *(CommitOperationAdd(name, folder / name) for name in (*manifest.files, MANIFEST)),
+        ],
+        commit_message=f"Release {version}",
+        repo_type="dataset",
+    )
+    hub.create_tag(repo, tag=version, revision=commit.oid, repo_type="dataset")
+    return str(address)

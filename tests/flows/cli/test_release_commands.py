@@ -1,0 +1,85 @@
+import json
+
+import pytest
+from sqlalchemy import delete
+
+from bnqa.store.tables import items, predictions
+from flows.run import Run
+from flows.stages.release import release
+from tests.support.cli import bnqa
+from tests.support.hub import TOKEN, running_hub
+from tests.support.releases import fill, released, rewrite
+
+
+def test_release_verify_and_diff(workspace):
+    early = bnqa("release", "--workspace", workspace.root, check=False)
+    assert (early.returncode, early.stdout) == (1, "")
+    assert "Nothing can be released yet" in early.stderr
+    old = release(Run(fill(workspace)))
+    with workspace.store.write() as db:
+        db.execute(delete(predictions))
+    new = workspace.releases / "v0002"
+    done = bnqa("release", "--workspace", workspace.root)
+    assert done.stdout == f"{new}\n"
+    assert "left out of sd-qbsum: unanswerable (1)" in done.stderr
+    assert bnqa("verify", new).stdout == f"{new}: 17 rows checked, no faults.\n"
+    lines = bnqa("diff", old, new).stdout.splitlines()
+    assert lines[:2] == ["qa: 0 added, 1 removed, 0 changed, 4 the same", "  removed: poet"]
+    assert json.loads(bnqa("diff", new, old, "--json").stdout)["qa"]["added"] == ["poet"]
+    benchmark = workspace.root / "dev.jsonl"
+    benchmark.write_text('{"question": "নীলগঙ্গা নদী কত লম্বা", "context": "ক"}')
+    failed = bnqa("verify", new, "--benchmark", benchmark, check=False)
+    assert failed.returncode == 1
+    assert "benchmark overlap: qa/train.parquet, id river" in failed.stderr
+
+
+@pytest.fixture
+def hub():
+    with running_hub() as server:
+        yield server
+
+
+def publish(hub, folder, *options, token=TOKEN):
+    env = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HOME": str(folder.parent / "home")}
+    env |= {"HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    return bnqa("publish", folder, "--repo", "lab/bangla", *options, check=False, env=env)
+
+
+def on_disk(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*.*")}
+
+
+def test_publishing_mirrors_each_release_once(hub, workspace):
+    first = release(Run(fill(workspace)))
+    done = publish(hub, first)
+    assert done.stdout == f"{hub.url}/datasets/lab/bangla\n", done.stderr
+    assert (hub.created["visibility"], hub.created["type"]) == ("private", "dataset")
+    assert hub.files == on_disk(first)
+    with workspace.store.write() as db:
+        db.execute(items.update().where(items.c.id == "made").values(rejected="unclear"))
+    second = release(Run(workspace))
+    hub.files["LICENSE"] = b"the owner's"
+    assert publish(hub, second).returncode == 0
+    assert "already has a v0001" in publish(hub, first).stderr
+    assert hub.files == on_disk(second) | {"LICENSE": b"the owner's"}
+    assert "qa-generated/train.parquet" not in hub.files
+    assert hub.tags == ["v0001", "v0002"]
+
+
+def test_publishing_refuses_before_any_request(hub, tmp_path):
+    simulated = publish(hub, released(tmp_path / "a", {"simulated": True}))
+    assert simulated.returncode == 1
+    assert "is simulated" in simulated.stderr
+    folder = released(tmp_path / "b")
+    assert "needs a token" in publish(hub, folder, token="").stderr
+    rewrite(folder, "qa", "train", list.pop)
+    assert "checksum: qa/train.parquet differs" in publish(hub, folder).stderr
+    assert hub.requests == []
+
+
+def test_a_refused_token_is_one_message(hub, tmp_path):
+    done = publish(hub, released(tmp_path), "--public", token="hf_expired")
+    assert done.returncode == 1
+    assert "Publishing to lab/bangla" in done.stderr
+    assert "401" in done.stderr
+    assert hub.files == {}

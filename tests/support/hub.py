@@ -1,0 +1,82 @@
+"""A stand-in for the Hugging Face Hub's upload API, on loopback: one dataset repository."""
+
+import base64
+import hashlib
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+TOKEN = "hf_made_up_for_tests"
+
+
+class Hub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests, self.tags = [], []
+        self.files, self.blobs = {}, {}
+        self.created = None
+
+    def answer(self, path, body):
+        if path.endswith("/repos/create"):
+            self.created = self.created or json.loads(body)
+            return {"url": f"{self.url}/datasets/lab/bangla"}
+        if path.endswith("/refs"):
+            tags = [{"name": tag, "ref": tag, "targetCommit": "0" * 40} for tag in self.tags]
+            return {"branches": [], "converts": [], "tags": tags}
+        if "/tree/" in path:
+            return [{"type": "file", "path": name, "size": 1, "oid": "0"} for name in self.files]
+        if "/preupload/" in path:
+            names = [file["path"] for file in json.loads(body)["files"]]
+            modes = {name: "lfs" if name.endswith(".parquet") else "regular" for name in names}
+            files = [{"path": n, "uploadMode": m, "shouldIgnore": False} for n, m in modes.items()]
+            return {"files": files}
+        if path.endswith("/objects/batch"):
+            actions = {"actions": {"upload": {"href": f"{self.url}/blob"}}}
+            return {"objects": [one | actions for one in json.loads(body)["objects"]]}
+        if path == "/blob":
+            self.blobs[hashlib.sha256(body).hexdigest()] = body
+        elif "/commit/" in path:
+            for line in map(json.loads, body.splitlines()):
+                self._apply(line["key"], line["value"])
+            return {"commitUrl": f"{self.url}/datasets/lab/bangla/commit/0", "commitOid": "0" * 40}
+        elif "/tag/" in path:
+            self.tags.append(json.loads(body)["tag"])
+        return {}
+
+    def _apply(self, kind, value):
+        if kind == "file":
+            self.files[value["path"]] = base64.b64decode(value["content"])
+        elif kind == "lfsFile":
+            self.files[value["path"]] = self.blobs[value["oid"]]
+        elif kind == "deletedFile":
+            del self.files[value["path"]]
+
+
+class Handler(BaseHTTPRequestHandler):
+    def respond(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        path = self.path.partition("?")[0]
+        self.server.requests.append(path)
+        allowed = path == "/blob" or self.headers.get("Authorization") == f"Bearer {TOKEN}"
+        reply = self.server.answer(path, body) if allowed else {"error": "Invalid credentials"}
+        encoded = json.dumps(reply).encode()
+        self.send_response(200 if allowed else 401)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(encoded)))
+        self.end_headers()
+        self.wfile.write(encoded)
+
+    do_GET = do_POST = do_PUT = respond
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def running_hub():
+    with Hub() as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
+        yield hub
+        hub.shutdown()
