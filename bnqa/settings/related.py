@@ -22,7 +22,7 @@ class RelatedSettings(Section):
     pools: tuple[Pool, ...] = ()
     """More text to search: a file, folder or glob of JSON lines, Parquet or saved HTML, each with
     its licence: [{path = "mc4/*.json.gz", license = "unknown"}]."""
-    relevance: float = Field(0.6, ge=0, le=1)
+    relevance: float = Field(0.5, ge=0, le=1)
     """The share of a question, by the rarity of its words, that one passage must cover."""
     model: str = "sentence-transformers/LaBSE"
     """The sentence encoder that re-ranks an item's last few candidates; empty means none."""

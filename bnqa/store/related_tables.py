@@ -5,7 +5,7 @@ from sqlalchemy import Column, ForeignKey, Table
 from bnqa.store.columns import Name, metadata
 from bnqa.store.tables import Names
 
-# The titles that an article points to, written once their pages have been fetched.
+# What Wikipedia's morelike: search gave for an article.
 related_links = Table(
     "related_links",
     metadata,

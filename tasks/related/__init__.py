@@ -1,0 +1,1 @@
+"""Finding the other documents that bear on a question."""

@@ -1,0 +1,142 @@
+"""How well a document bears on a question, judged by words alone."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from bnqa.records import Document
+from bnqa.text import Span, sentence_spans
+from tasks.related.copies import fingerprint_terms
+from tasks.related.index import passages
+from tasks.related.terms import terms
+
+Weights = Mapping[str, float]
+
+_KEYWORDS = 30
+_ANSWER_SENTENCES = 2
+_ADDED_TERMS = 10
+
+
+class Signs(NamedTuple):
+    """What speaks for a document, each from 0 to 1."""
+
+    passage: float  # the share of the question that a passage and the title hold
+    sentence: float  # the same for the passage's best sentence
+    title: float  # the title is in the question, and makes up much of it
+    topic: float  # the whole document keeps returning to the question's words
+    echo: float  # the passage repeats what the item's own article answers
+    answer: float  # the whole document has the words of that answer
+    kinship: float  # it keeps returning to the keywords of the item's own article
+
+
+# Chosen on the tuning third of benchmarks/related_quality.py.
+_WORTH = Signs(passage=0.5, sentence=0.3, title=0.8, topic=1.8, echo=1.3, answer=1, kinship=3)
+
+
+class Evidence(NamedTuple):
+    signs: Signs
+    focus: float  # the passage's share of the question's words beyond the own article's title
+    sentence: str
+
+    @property
+    def score(self) -> float:
+        return sum(sign * worth for sign, worth in zip(self.signs, _WORTH, strict=True))
+
+
+class Reading:
+    """A document with its terms, worked out once for all the questions that meet it."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.title = frozenset(terms(document.title))
+        found = terms(document.text)
+        self.length, self.counts = len(found), Counter(found)
+        self.prints = fingerprint_terms(found)
+
+    @cached_property
+    def passages(self) -> list[tuple[Span, frozenset[str]]]:
+        text = self.document.text
+        return [((start, end), frozenset(terms(text[start:end]))) for start, end in passages(text)]
+
+    def sentences(self, span: Span) -> list[tuple[str, list[str]]]:
+        text = self.document.text
+        return [
+            (text[start:end], terms(text[start:end])) for start, end in sentence_spans(text, *span)
+        ]
+
+    def dwells_on(self, weights: Weights, half_at: float) -> float:
+        """Like `share`, but a term counts for half once it has occurred `half_at` times."""
+        counts = ((weight, self.counts.get(term, 0)) for term, weight in weights.items())
+        found = sum(weight * count / (count + half_at) for weight, count in counts)
+        return found / (sum(weights.values()) or 1)
+
+
+def share(weights: Weights, found: Iterable[str]) -> float:
+    """The share of the weight that is on these terms. Weights are whole, so order is no matter."""
+    return sum(weights[term] for term in weights.keys() & found) / (sum(weights.values()) or 1)
+
+
+def _heaviest(weights: Weights, count: int) -> dict[str, float]:
+    return dict(sorted(weights.items(), key=lambda pair: -pair[1])[:count])
+
+
+class Question:
+    """A question's terms by their rarity, and what its own article says to it."""
+
+    def __init__(self, text: str, own: Reading | None, rarity: Callable[[str], int]) -> None:
+        self.weights = {term: weight for term in terms(text) if (weight := rarity(term))}
+        topic = own.title if own else frozenset()
+        self._focus = {t: w for t, w in self.weights.items() if t not in topic} or self.weights
+        self._keywords: Weights = {}
+        self._answer: Weights = {}
+        if own and self.weights:
+            common = own.counts.most_common(100)
+            self._keywords = _heaviest({t: rarity(t) * math.sqrt(n) for t, n in common}, _KEYWORDS)
+            said = (t for t in self._likely_answer(own) if t not in self.weights and t not in topic)
+            self._answer = {term: rarity(term) for term in said}
+
+    def _likely_answer(self, own: Reading) -> list[str]:
+        """The terms of the article's sentences that fit the question best."""
+
+        def misfit(span: Span, found: Iterable[str]) -> float:
+            early = 0.3 / (1 + span[0] / 1000)  # an article states its main facts first
+            return -share(self._focus, found) - share(self.weights, found) - early
+
+        best = sorted(own.passages, key=lambda passage: misfit(*passage))[:4]
+        sentences = [(span, found) for span, _ in best for _, found in own.sentences(span)]
+        sentences.sort(key=lambda sentence: misfit(*sentence))
+        return [term for _, found in sentences[:_ANSWER_SENTENCES] for term in found]
+
+    def query(self) -> dict[str, int]:
+        """The question's terms, widened by its article's keywords and likely answer."""
+        query, total = Counter(self.weights), sum(self.weights.values())
+        for source, part in ((self._keywords, 0.4), (self._answer, 0.5)):
+            added = _heaviest(source, _ADDED_TERMS)
+            scale = part * total / (sum(added.values()) or 1)
+            query.update({term: round(weight * scale) for term, weight in added.items()})
+        return +query
+
+    def evidence(self, reading: Reading, spans: Iterable[Span]) -> list[Evidence]:
+        """The evidence in each of these passages of a document."""
+        named = len(reading.title & self.weights.keys()) / max(len(reading.title), 1)
+        whole = {
+            "title": named * share(self.weights, reading.title),
+            "topic": reading.dwells_on(self.weights, 4),
+            "answer": share(self._answer, filter(reading.counts.__contains__, self._answer)),
+            "kinship": reading.dwells_on(self._keywords, 1 + reading.length / 1000),
+        }
+        evidence = []
+        for span in spans:
+            sentences = reading.sentences(span) or [("", [])]
+            fits = [share(self.weights, [*found, *reading.title]) for _, found in sentences]
+            held = {term for _, found in sentences for term in found}
+            echoed = sum(self._answer[term] for term in held & self._answer.keys())
+            held |= reading.title
+            signs = Signs(
+                share(self.weights, held), max(fits), echo=echoed / (echoed + 200), **whole
+            )
+            sentence, _ = sentences[fits.index(max(fits))]
+            evidence.append(Evidence(signs, share(self._focus, held), sentence))
+        return evidence

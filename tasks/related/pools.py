@@ -1,0 +1,98 @@
+"""Reading a user's pool of documents: JSON lines or Parquet as in mC4, or saved HTML."""
+
+import glob
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from bnqa.errors import UserError
+from bnqa.files import read_jsonl, suffix_of
+from bnqa.formats.tables import JSON_LINES, name_fields, plain_name
+from bnqa.records import Document, line_blocks
+from bnqa.text import normalize, one_line
+
+# Longer documents are left out and counted: nobody could summarise from one.
+MAX_DOCUMENT_CHARS = 500_000
+
+_HTML = (".html", ".htm")
+_KINDS = (*JSON_LINES, ".json", ".parquet", *_HTML)
+_COLUMNS = {"text": ["content", "body"], "title": [], "url": []}
+
+log = logging.getLogger("bnqa")
+
+
+def pool_files(root: Path, source: str) -> list[Path]:
+    """The files that a file, folder or glob stands for. A relative one starts at `root`."""
+    path = root / Path(source).expanduser()
+    if path.is_file():
+        found = [path]
+        if suffix_of(path) not in _KINDS:
+            raise UserError(f"{path}: a pool is JSON lines, Parquet or HTML. Save it as one.")
+    else:
+        folder, pattern = (
+            (path, "**/*") if path.is_dir() else (root, str(Path(source).expanduser()))
+        )
+        names = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
+        found = [folder / name for name in names]
+    # A browser's "complete page" comes with a folder of frames and scripts.
+    found = [
+        one
+        for one in found
+        if suffix_of(one) in _KINDS and one.is_file() and not one.parent.name.endswith("_files")
+    ]
+    if not found:
+        raise UserError(f"{path}: this pool has no JSON lines, Parquet or HTML file.")
+    return sorted(found)
+
+
+def read_pool(path: Path, license: str) -> Iterator[Document]:
+    """The documents of one file, a few at a time however large it is."""
+    left_out: Counter[str] = Counter()
+    for document in _read_html(path) if suffix_of(path) in _HTML else _read_rows(path):
+        if not document.text:
+            left_out["without text"] += 1
+        elif len(document.text) > MAX_DOCUMENT_CHARS:
+            left_out[f"longer than {MAX_DOCUMENT_CHARS:,} characters"] += 1
+        else:
+            blocks = document.blocks or line_blocks(document.text)
+            yield replace(document, blocks=blocks, license=license, see_also=())
+    for reason, count in left_out.items():
+        log.warning("%s: left out documents %s: %d", path, reason, count)
+
+
+def _read_html(path: Path) -> list[Document]:
+    from tasks.wiki.clean import clean_files
+
+    return clean_files([path])
+
+
+def _read_rows(path: Path) -> Iterator[Document]:
+    rows = _read_parquet(path) if suffix_of(path) == ".parquet" else read_jsonl(path)
+    for place, row in name_fields(rows, _COLUMNS, required=["text"]):
+        if not isinstance(text := row.get("text", ""), str):
+            raise UserError(f"{place}: the text is a {type(text).__name__}, not a string.")
+        yield Document(
+            title=one_line(str(row.get("title", ""))),
+            text=normalize(text).strip(),
+            blocks=(),
+            url=one_line(str(row.get("url", ""))) or None,
+        )
+
+
+def _read_parquet(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    known = {*_COLUMNS, *_COLUMNS["text"]}
+    try:
+        with pq.ParquetFile(path, buffer_size=2**22, pre_buffer=False) as table:
+            columns = [name for name in table.schema_arrow.names if plain_name(name) in known]
+            batches = table.iter_batches(256, columns=columns or None, use_threads=False)
+            for number, row in enumerate((row for one in batches for row in one.to_pylist()), 1):
+                yield f"{path}, row {number}", row
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        raise UserError(f"{path}: not a whole Parquet file ({error}).") from error
