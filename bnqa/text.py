@@ -13,6 +13,7 @@ Span = tuple[int, int]
 
 _DIGITS = dict(zip("০১২৩৪৫৬৭৮৯", "0123456789", strict=True))
 _DIGIT = re.compile("[০-৯]")
+_BANGLA = re.compile("[\u0980-\u09ff]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _LETTERS = r"\p{L}\p{M}\p{Nd}"
 _WORD = regex.compile(
@@ -24,7 +25,7 @@ _ANY_LETTER = regex.compile(r"[\p{L}\p{M}]")
 _GRAPHEME = regex.compile(r"\X")
 
 # A stop takes its closing quotes and any citation marks with it.
-_STOP = re.compile(r"""([।৷॥|?!.]+)["'”’)\]»]*(?:\[\d{1,3}\])*|\n""")
+_STOP = re.compile(r"""([।৷॥|?!.]+)["'”’)\]»]*(?:\[\d{1,3}\])*[\u200c\u200d]*|\n""")
 # fmt: off
 _ABBREVIATIONS = frozenset(unicodedata.normalize("NFC", """
     ড ডা মো মোঃ মোসা মোছা মু মুহা মি মিস মিসেস প্রফে অধ্যা লে জে ব্রি কর্ন মে ক্যা খ্রি খ্রী খৃ পূ
@@ -41,8 +42,10 @@ _ENDINGS = tuple(sorted(unicodedata.normalize("NFC", """
 
 
 def normalize(text: str) -> str:
-    """Text as it is frozen: NFC with LF line ends. ZWJ and ZWNJ stay; NUL, which no store takes, goes."""
-    return unicodedata.normalize("NFC", text.replace("\r\n", "\n").replace("\0", ""))
+    """Text as it is frozen: NFC with LF line ends. ZWJ and ZWNJ stay; NUL, which stores refuse, goes."""
+    return unicodedata.normalize(
+        "NFC", text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    )
 
 
 def remap(raw: str, offset: int) -> int:
@@ -119,7 +122,9 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
     if after and unicodedata.category(after)[0] == "M":
         return False
     if mark == "|":  # typed for a danda after a Bangla word, but also a bar in formulas
-        return bangla_share(text[max(stop.start() - 3, 0) : stop.start()]) > 0
+        near = text[max(stop.start() - 3, 0) : stop.start()]
+        opens = near[-1:].isspace() and after.strip() and not _BANGLA.match(after)
+        return bool(_BANGLA.search(near)) and not opens
     if mark.strip("."):
         return after not in (",", ";")
     if after.strip():

@@ -51,6 +51,19 @@ def ensure_page(
     return page_id
 
 
+def ensure_pages(db: Connection, titles: Iterable[str]) -> dict[str, int]:
+    """`ensure_page` for many pages that are known by title alone."""
+    wanted = dict.fromkeys(titles)
+    found = find_pages(db, wanted)
+    if new := [
+        {"title": title, "split": split_of(title)} for title in wanted if title not in found
+    ]:
+        made = db.execute(insert(pages).returning(pages.c.title, pages.c.id), new).all()
+        db.execute(insert(page_titles), [{"title": row.title, "page_id": row.id} for row in made])
+        found |= {row.title: row.id for row in made}
+    return found
+
+
 def save_documents(db: Connection, texts: Iterable[tuple[Document, int | None]]) -> list[str]:
     """Freeze each (document, page id) and return the documents' ids."""
     rows = [asdict(text) | {"id": text.id, "page_id": page_id} for text, page_id in texts]
