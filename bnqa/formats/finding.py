@@ -65,11 +65,13 @@ class _Index:
         edges = [0, *(edge for gap in _GAP.finditer(text) for edge in gap.span()), len(text)]
         runs = [run for run in zip(edges[::2], edges[1::2], strict=True) if run[0] < run[1]]
         self.letters = ascii_digits("".join(text[a:b] for a, b in runs)).translate(_SHAPES)
+        self._text = text
         self._in_text = [start for start, _ in runs]
         self._in_letters = [0, *accumulate(end - start for start, end in runs)]
 
     def span(self, start: int, end: int) -> Span:
-        return self._offset(start), self._offset(end - 1) + 1
+        start, end = self._offset(start), self._offset(end - 1) + 1
+        return start, end + self._text.startswith(("\u200c", "\u200d"), end)  # part of the letter
 
     def _offset(self, at: int) -> int:
         run = bisect_right(self._in_letters, at) - 1

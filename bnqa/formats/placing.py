@@ -1,6 +1,7 @@
 """Placing a file's label in a frozen document, where its place is certain."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec import Struct
@@ -28,6 +29,32 @@ def place(claim: Claim, document: Document, source: str | None) -> Placed:
     Raises ValueError for a span or a sentence number that the text does not have.
     """
     return _Placer(claim, document, source).place()
+
+
+def place_across(claim: Claim, documents: Sequence[Document]) -> Placed:
+    """A summary whose sentences, given as text, each go to the one document that holds them.
+
+    One that no document holds is left out: the summary is of these documents alone.
+    """
+    if claim.kind == "none":
+        return Placed(Label("none"))
+    if claim.kind != "summary_only" or not claim.sentences:
+        raise ValueError(
+            "a multi-document label is a summary's sentences as text, or the kind none"
+        )
+    summary: list[SummarySpan] = []
+    faults = []
+    for piece in claim.sentences:
+        alone = Claim("summary_only", sentences=(piece,))
+        found = [(at, place(alone, text, None).label) for at, text in enumerate(documents)]
+        holders = [(at, label) for at, label in found if label]
+        if len(holders) == 1:
+            at, label = holders[0]
+            summary += [span._replace(document=at) for span in label.summary]
+        else:
+            faults.append(f"the summary sentence “{piece:.60}” is not in the documents once")
+    whole = Label("summary_only", summary=tuple(dict.fromkeys(summary)))
+    return Placed(whole if summary else None, faults=tuple(faults))
 
 
 class _Placer:

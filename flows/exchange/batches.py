@@ -7,22 +7,22 @@ from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from sqlalchemy import Connection, and_, insert
+from sqlalchemy import Connection, and_
 
+from annotation.leases import reserve
 from annotation.queues import QUEUES
 from bnqa.errors import UserError
 from bnqa.files import suffix_of
 from bnqa.formats.tables import Row
 from bnqa.formats.writing import SHEETS
-from bnqa.keys import digest, draw
+from bnqa.keys import draw
 from bnqa.records import Document, LabelKind
-from bnqa.store.app_tables import leases
 from bnqa.store.database import batched
 from bnqa.store.pages import load_documents
 from bnqa.store.tables import flags, items, pages
 from bnqa.workspace import Workspace
 from flows.exchange.exporting import write_rows
-from flows.exchange.marks import OFFLINE, text_mark, wording_mark
+from flows.exchange.marks import text_mark, wording_mark
 
 Work = Literal["verify", "answer"]
 
@@ -34,35 +34,20 @@ def export_batch(workspace: Workspace, path: Path, work: Work, *, size: int, day
     """Write up to `size` waiting items, and keep them from everybody else for `days`."""
     if path.exists():
         raise UserError(f"{path} exists, and may hold somebody's work. Give the batch a new name.")
-    now = time.time()
     with workspace.store.read() as db:
-        batch = _pick(db, work, size, now)
+        batch = _pick(db, work, size)
         if not batch:
             raise UserError(f"No item is free to {work}. `bnqa status` shows what is waiting.")
         if work == "verify":
             write_rows(path, map(_to_verify, batch), CHOICES)
         else:
             write_rows(path, _to_answer(db, batch, suffix_of(path) in SHEETS), CHOICES)
-    lent = [
-        {
-            "id": digest(OFFLINE, work, item.id, now),
-            "queue": work,
-            "item_id": item.id,
-            "author": OFFLINE,
-            "state": "held",
-            "question": item.question,
-            "document_ids": (item.document_id,),
-            "taken_at": now,
-            "expires_at": now + days * 24 * 3600,
-        }
-        for item in batch
-    ]
     with workspace.store.write() as db:
-        db.execute(insert(leases), lent)
+        reserve(db, QUEUES[work], [item.id for item in batch], days)
     return len(batch)
 
 
-def _pick(db: Connection, work: Work, size: int, now: float) -> list[Any]:
+def _pick(db: Connection, work: Work, size: int) -> list[Any]:
     """Articles in turn: a held-out one at random, then the most useful one for training."""
     queue = QUEUES[work]
     query = (
@@ -78,7 +63,7 @@ def _pick(db: Connection, work: Work, size: int, now: float) -> list[Any]:
         .order_by(items.c.id)
     )
     articles = defaultdict(list)
-    for item in db.execute(query, {"now": now}):
+    for item in db.execute(query, {"now": time.time()}):
         articles[item.title, item.document_id].append(item)
     drawn = sorted(articles.values(), key=lambda group: draw("batch", group[0].title))
     held_out = [group for group in drawn if group[0].split != "train"]

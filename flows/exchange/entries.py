@@ -6,14 +6,17 @@ from typing import Literal
 
 from msgspec import Struct
 
+from bnqa.errors import UserError
 from bnqa.formats import squad
 from bnqa.formats.claims import Claim, as_text, as_truth, read_claim
 from bnqa.formats.tables import Row, plain_name, read_table
+from bnqa.records import Task
 from bnqa.text import bangla_share, one_line
 from flows.exchange.report import Faults, Kind, Maker
 
 Verdict = Literal["accept", "reject"]
 
+MAX_ROWS = 400_000  # more would hold the write lock until annotators' requests failed
 MAX_QUESTION_CHARS = 10_000
 COLUMNS: Mapping[str, Sequence[str]] = {
     **squad.COLUMNS,
@@ -29,6 +32,7 @@ COLUMNS: Mapping[str, Sequence[str]] = {
     "reason": [],
     "text_id": [],
     "wording_id": [],
+    "task": [],
     "documents": [],
 }
 _MAKERS: dict[str, Maker] = {
@@ -49,6 +53,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     question_source: str
     title: str | None
     context: str | None  # as the file has it
+    task: Task
     claim: Claim | None
     maker: Maker
     author: str | None
@@ -63,6 +68,8 @@ def read_entries(path: Path, kind: Kind, made_by: Maker | None, faults: Faults) 
     entries = []
     contexts: dict[str, str] = {}  # one copy of each in memory
     for place, row in squad.read_rows(path, COLUMNS):
+        if len(entries) == MAX_ROWS:
+            raise UserError(f"{path}: more than the limit of {MAX_ROWS:,} rows. Split it.")
         try:
             if "context" in row:
                 context = as_text(row["context"], "context")
@@ -90,8 +97,13 @@ def _line(row: Row, name: str) -> str | None:
 
 
 def _entry(place: str, row: Row, kind: Kind, made_by: Maker | None) -> Entry:
-    if "documents" in row:
-        raise ValueError("a summary across several documents cannot be imported")
+    task = plain_name(_line(row, "task") or "single")
+    if task not in ("single", "multi"):
+        raise ValueError(f"the task is {task!r:.40}, not single or multi")
+    if "documents" in row or (task == "multi" and "context" in row):
+        raise ValueError(
+            "a summary across several documents goes on the item's own, not the file's"
+        )
     bangla, english, either = (_line(row, f"question{end}") for end in ("_bn", "_en", ""))
     if either and not bangla and (english or "context" in row or bangla_share(either)):
         bangla = either
@@ -119,6 +131,7 @@ def _entry(place: str, row: Row, kind: Kind, made_by: Maker | None) -> Entry:
         question_source=source,
         title=_line(row, "title"),
         context=row.get("context"),
+        task="multi" if task == "multi" else "single",
         claim=read_claim(row) if kind == "labels" else None,
         maker=maker,
         author=_line(row, "author"),

@@ -1,5 +1,6 @@
 """Import a file of labels or translations, all of it or none."""
 
+import time
 from pathlib import Path
 
 from sqlalchemy import Connection, update
@@ -8,8 +9,8 @@ from annotation.people import find
 from bnqa.errors import UserError
 from bnqa.files import suffix_of
 from bnqa.store.app_tables import leases
-from bnqa.store.database import batched, upsert
-from bnqa.store.pages import ensure_page, find_pages, save_documents
+from bnqa.store.database import Store, batched, upsert
+from bnqa.store.pages import ensure_pages, find_pages, save_documents
 from bnqa.store.tables import items
 from bnqa.store.work import (
     append_labels,
@@ -23,6 +24,7 @@ from flows.exchange.planning import Plan, Planner
 from flows.exchange.report import Faults, Kind, Maker, Options, Report
 
 RESERVED_NAMES = ("nq", "generated", "id")
+PAUSE_SECONDS = 0.1  # a writer that waits for SQLite tries again this often
 
 
 def import_name(path: Path, name: str | None) -> str:
@@ -74,6 +76,7 @@ def import_file(
         if not report.unchanged:
             raise UserError("\n".join([*report.lines(), "No row could be imported."]))
     elif not dry_run:
+        _freeze_texts(workspace.store, plan)
         with workspace.store.write() as db:
             _write(db, plan)
     return report
@@ -86,19 +89,26 @@ def _pseudonym(db: Connection, name: str) -> str:
     return person.author
 
 
+def _freeze_texts(store: Store, plan: Plan) -> None:
+    """Pages and documents go first, in short turns. They count only once an item has them."""
+    for number, texts in enumerate(batched(plan.documents.values(), 1000)):
+        time.sleep(PAUSE_SECONDS if number else 0)
+        with store.write() as db:
+            pages = ensure_pages(db, (page for _, page in texts if isinstance(page, str)))
+            save_documents(
+                db, ((text, pages[at] if isinstance(at, str) else at) for text, at in texts)
+            )
+
+
 def _write(db: Connection, plan: Plan) -> None:
-    named = [page for _, page in (*plan.documents.values(), *plan.items.values())]
-    titles = dict.fromkeys(page for page in named if isinstance(page, str))
-    known = find_pages(db, titles)
-    pages = {title: known.get(title) or ensure_page(db, title) for title in titles}
-    for texts in batched(plan.documents.values()):
-        save_documents(db, ((text, pages[at] if isinstance(at, str) else at) for text, at in texts))
+    pages = find_pages(db, {title for _, title in plan.items.values()})
     upsert(db, items, [row | {"page_id": pages[title]} for row, title in plan.items.values()])
     record_wordings(db, plan.wordings)
     append_labels(db, plan.labels)
     lent = update(leases).where(leases.c.author == OFFLINE, leases.c.state == "held")
     verdicts = [wording for wording in plan.wordings if wording.action != "proposed"]
-    for queue, done in (("verify", verdicts), ("answer", plan.labels)):
+    answers = [label for label in plan.labels if label.task == "single"]
+    for queue, done in (("verify", verdicts), ("answer", answers)):
         for ids in batched(one.item_id for one in done if one.item_id not in plan.items):
             back = lent.where(leases.c.queue == queue, leases.c.item_id.in_(ids))
             db.execute(back.values(state="lapsed"))

@@ -11,15 +11,16 @@ from sqlalchemy import Connection, Row, select
 
 from bnqa.formats.squad import freeze
 from bnqa.keys import digest
-from bnqa.records import Document
+from bnqa.records import Document, Task
 from bnqa.store.database import batched
+from bnqa.store.examples import select_items
 from bnqa.store.pages import find_pages, load_documents
-from bnqa.store.tables import items
-from bnqa.store.work import label_histories, wording_histories
+from bnqa.store.tables import document_sets, items
+from bnqa.store.work import label_histories, latest_labels, wording_histories
 from bnqa.text import one_line
 from flows.exchange.entries import Entry
 from flows.exchange.marks import marked_document
-from flows.exchange.report import Options
+from flows.exchange.report import TASKS, Options
 
 _ITEM = select(*items.c["id", "origin", "question", "question_en", "page_id", "document_id"])
 # Excel keeps 15 digits of a number, and shows the rest as zeros or not at all.
@@ -39,6 +40,9 @@ class Target:
     wordings: list[Any] = field(default_factory=list)
     labels: Sequence[Row[Any]] = ()
 
+    def standing(self, task: Task) -> list[Row[Any]]:
+        return latest_labels([row for row in self.labels if row.task == task])
+
     def spelling(self, question: str | None) -> str | None:
         """The item's own wording that reads the same, which may differ in white space."""
         return next((row.text for row in self.wordings if one_line(row.text) == question), None)
@@ -55,6 +59,7 @@ class Matcher:
         self.db, self.options = db, options
         self.pages: dict[str, int] = {}
         self.documents: Mapping[str, Document] = {}
+        self.sets: dict[str, tuple[str, ...]] = {}
         self._frozen: dict[tuple[str, str], tuple[Document, str]] = {}
 
     @cached_property
@@ -105,11 +110,18 @@ class Matcher:
         self._labels: dict[str, list[Row[Any]]] = {}
         for batch in batched(self._items):
             self._wordings |= wording_histories(self.db, batch)
-            self._labels |= label_histories(self.db, batch, "single")
+            for task in TASKS:
+                for item_id, history in label_histories(self.db, batch, task).items():
+                    self._labels.setdefault(item_id, []).extend(history)
         self.pages = find_pages(self.db, {entry.title for entry in entries if entry.title})
         wanted = [marked_document(entry.text_id) for entry in entries if entry.text_id]
         if any(entry.claim for entry in entries):
             wanted += [row.document_id for row in named]
+        if any(entry.task == "multi" for entry in entries):
+            sets = select_items("multi", items.c.id, document_sets.c.document_ids)
+            found = (self.db.execute(sets.where(items.c.id.in_(some))) for some in batched(ids))
+            self.sets = {row.id: row.document_ids for rows in found for row in rows}
+            wanted += [one for several in self.sets.values() for one in several]
         self.documents = load_documents(self.db, filter(None, wanted))
 
     def _known(self, item_id: str, **flags: bool) -> Target:

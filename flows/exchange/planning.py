@@ -5,19 +5,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from bnqa.formats.claims import Claim
-from bnqa.formats.placing import place
 from bnqa.formats.squad import page_of
 from bnqa.keys import digest
 from bnqa.records import Document
 from bnqa.store.database import batched
-from bnqa.store.pages import load_documents
-from bnqa.store.tables import documents
-from bnqa.store.work import Judgement, Wording, check_label, current_wording, latest_labels
+from bnqa.store.work import Judgement, Wording, current_wording
 from flows.exchange.entries import Entry
-from flows.exchange.marks import marked_document, text_mark
+from flows.exchange.judging import Judged, judge
 from flows.exchange.matching import LeftOut, Matcher, Target
 from flows.exchange.report import Faults, Options, Report, key_prefix
 from flows.exchange.wording import new_wording, stated_wording
@@ -37,10 +33,10 @@ class Planner:
     def __init__(
         self, db: Connection, options: Options, articles: Mapping[str, str], report: Report
     ) -> None:
-        self.db, self.options, self.articles, self.report = db, options, articles, report
+        self.options, self.articles, self.report = options, articles, report
         self.matcher = Matcher(db, options)
         self.plan = Plan()
-        self._said: dict[tuple[str, str], Entry] = {}
+        self._said: dict[tuple[str, str, str], Entry] = {}
         self._worded: dict[str, list[Any]] = {}  # histories that the plan adds to
 
     def add(self, entries: Sequence[Entry], faults: Faults) -> None:
@@ -68,22 +64,22 @@ class Planner:
             return "unchanged" if target.is_copy else "empty"
         if self._is_repeat(entry, target):
             return "unchanged"
-        judgement, unplaced = None, None
+        judged, unplaced = None, None
         try:
-            judgement = entry.claim and self._judgement(entry, entry.claim, target)
+            judged = entry.claim and judge(entry, entry.claim, target, self.matcher, self.articles)
         except LeftOut as reason:
             if target.is_own:
                 raise
             unplaced = reason  # its translation is still good
         changed = target.is_own and self._add_item(entry, target)
         changed |= bool(wording and self._add_wording(entry, wording, target))
-        changed |= bool(judgement and self._add_label(entry, judgement, target))
+        changed |= bool(judged and self._add_label(entry, judged, target))
         if unplaced:
             raise unplaced
         return "imported" if changed else "unchanged"
 
     def _is_repeat(self, entry: Entry, target: Target) -> bool:
-        key = target.id, self.options.author_of(entry.maker, entry.author)
+        key = target.id, entry.task, self.options.author_of(entry.maker, entry.author)
         first = self._said.setdefault(key, entry)
         if first is not entry and replace(first, place=entry.place) != entry and not target.is_copy:
             place = first.place.removeprefix(f"{self.report.file}, ")
@@ -122,92 +118,28 @@ class Planner:
                 self.report.translations[wording.action] += 1
         return bool(wording)
 
-    def _judgement(self, entry: Entry, claim: Claim, target: Target) -> Judgement:
-        document, document_id, source = self._text(entry, target)
-        if claim.numbers and entry.text_id != text_mark(document):
-            raise ValueError(
-                "the summary is sentence numbers, which only the sheet's own text_id explains, in "
-                "the version of bnqa that exported it. Give the sentences as text"
-            )
-        question = entry.question or (target.item.question if target.item else None)
-        if not question:
-            raise LeftOut("the item has no Bangla question yet, and the row gives none")
-        placed = place(claim, document, source)
-        faults = "; ".join(placed.faults)
-        if placed.label is None:
-            raise LeftOut(faults)
-        if faults:
-            self.report.note(entry.place, f"imported in part: {faults}")
-        check_label(placed.label, [document.text])
-        self.report.repaired += placed.repaired
-        if not target.is_own and document_id not in self.matcher.documents and target.item:
-            self.plan.documents[document_id] = document, target.item.page_id
-        return Judgement(
-            key="",
-            item_id=target.id,
-            task="single",
-            question=target.spelling(question) or question,
-            document_ids=(document_id,),
-            label=placed.label,
-            made_by=self.options.made_by(entry.maker),
-            author=self.options.author_of(entry.maker, entry.author),
-        )
-
-    def _text(self, entry: Entry, target: Target) -> tuple[Document, str, str | None]:
-        """The document that the label is on, its id, and the text that its offsets point into."""
-        item, loaded = target.item, self.matcher.documents
-        if item is None or target.is_own or target.is_copy:
-            return *self.matcher.frozen(entry), entry.context
-        if entry.text_id:
-            marked = marked_document(entry.text_id)
-            if marked not in loaded or (
-                marked != item.document_id and marked not in self._of(item)
-            ):
-                raise ValueError(
-                    "text_id is not this question's article. Were columns sorted apart?"
-                )
-            return loaded[marked], marked, entry.context or loaded[marked].text
-        if item.document_id is None:
-            raise LeftOut("the item has no article. Import again once `bnqa build` has fetched it")
-        document = loaded[item.document_id]
-        if entry.context:
-            own, own_id = self.matcher.frozen(entry)
-            if own.text == document.text:
-                return document, item.document_id, entry.context
-            earlier = sorted(load_documents(self.db, self._of(item)).items())
-            same = ((text, one) for one, text in earlier if text.text == own.text)
-            return *next(same, (own, own_id)), entry.context
-        if entry.title not in (None, document.title) and (
-            self.matcher.pages.get(entry.title or "") != item.page_id
-        ):
-            raise LeftOut(
-                f"the label is on {entry.title}, but the item's article is {document.title}"
-            )
-        return document, item.document_id, self.articles.get(entry.title or document.title)
-
-    def _of(self, item: Any) -> list[str]:
-        """Every frozen text of the item's page."""
-        query = select(documents.c.id).where(documents.c.page_id == item.page_id)
-        return list(self.db.scalars(query)) if item.page_id else []
-
-    def _add_label(self, entry: Entry, judgement: Judgement, target: Target) -> bool:
-        standing = latest_labels(target.labels)
+    def _add_label(self, entry: Entry, judged: Judged, target: Target) -> bool:
+        judgement, placed = judged.judgement, judged.placed
+        if placed.faults:
+            self.report.note(entry.place, f"imported in part: {'; '.join(placed.faults)}")
+        standing = target.standing(judgement.task)
         own = [row for row in standing if row.author == judgement.author and not row.adjudicates]
         # An old export names its labels' authors, and must not undo what they corrected since.
         exported = [row for row in target.labels if row.author == entry.author]
         copied = [row for row in standing if target.is_copy and row.made_by == judgement.made_by]
         said = judgement.question, judgement.document_ids, judgement.label
-        if any(
-            (row.question, row.document_ids, row.label) == said for row in own + exported + copied
-        ):
+        known = own + exported + copied
+        if any((row.question, row.document_ids, row.label) == said for row in known):
             return False
         current = current_wording(target.wordings)
         if current is None or current.text != judgement.question:
-            self.report.note(
-                entry.place, "the label is kept, but is on another wording than the item's"
-            )
+            self.report.note(entry.place, "the label is kept, but the item is worded otherwise")
+        document_id = judgement.document_ids[0]
+        if target.item and not target.is_own and document_id not in self.matcher.documents:
+            self.plan.documents[document_id] = judged.document, target.item.page_id
         key = key_prefix(self.options.name) + digest(judgement, len(target.labels))
         self.plan.labels.append(replace(judgement, key=key))
         self.report.labels += 1
+        self.report.repaired += placed.repaired
         self.report.corrections += bool(own)
         return True

@@ -2,15 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from bnqa.errors import UserError
 from bnqa.keys import digest
-from bnqa.records import MadeBy
+from bnqa.records import MadeBy, Task
 
 Kind = Literal["labels", "translations"]
 Maker = Literal["human", "model"]
 
+TASKS: tuple[Task, ...] = get_args(Task)
 SHOWN = 20
 
 

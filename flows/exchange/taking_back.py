@@ -18,7 +18,7 @@ from bnqa.store.work import (
     wording_histories,
 )
 from bnqa.workspace import Workspace
-from flows.exchange.report import key_prefix
+from flows.exchange.report import TASKS, key_prefix
 
 
 def take_back(workspace: Workspace, name: str, *, dry_run: bool = False) -> tuple[int, int]:
@@ -46,7 +46,8 @@ def _label_retractions(db: Connection, prefix: str) -> list[Judgement]:
             label=None,
         )
         for ids in batched(db.scalars(touched).all())
-        for history in label_histories(db, ids, "single").values()
+        for task in TASKS
+        for history in label_histories(db, ids, task).values()
         for row in latest_labels(history)
         if row.key.startswith(prefix)
     ]

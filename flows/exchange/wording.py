@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from bnqa.keys import digest
 from bnqa.records import TRUSTED, MadeBy
-from bnqa.store.work import Wording, current_wording, latest_labels, standing_wordings
+from bnqa.store.work import Wording, current_wording, standing_wordings
 from bnqa.text import bangla_share
 from flows.exchange.entries import Entry
 from flows.exchange.marks import wording_mark
 from flows.exchange.matching import LeftOut, Target
-from flows.exchange.report import Options, key_prefix
+from flows.exchange.report import TASKS, Options, key_prefix
 
 
 def _checker(entry: Entry, target: Target, options: Options) -> MadeBy | None:
@@ -93,7 +93,7 @@ def _says_as_much(row: Any, wording: Wording) -> bool:
 
 
 def _rests_on_people(current: Any, target: Target) -> bool:
-    labels = latest_labels(target.labels)
+    labels = (row for task in TASKS for row in target.standing(task))
     return current.made_by == "human" or any(
         row.made_by == "human" and row.question == current.text for row in labels
     )

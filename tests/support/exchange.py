@@ -1,0 +1,55 @@
+"""A small workspace to import into and export from, and ways to look into it."""
+
+import json
+
+from sqlalchemy import func, select
+
+from bnqa.records import Evidence
+from bnqa.store.examples import load_examples
+from bnqa.store.tables import documents, gold, items, labels, pages, wordings
+from tests.support.seed import add_item, article
+
+RIVER = article("নীলগঙ্গা", "নীলগঙ্গা একটি নদী 🌊। এর দৈর্ঘ্য ২১০ মাইল।\nনদী বর্ষায় ভরে যায়।", revision_id=1)
+FORT = article("লালগড়", "লালগড় একটি দুর্গ। এর চারটি ফটক আছে।", revision_id=2)
+# Natural Questions' ids have up to 19 digits, and half of them are negative.
+LONG, WET, GATES = "4549465242785278785", "-2543388002166163252", "5985355041383167183"
+QUESTIONS = {
+    LONG: ("how long is the river", "নদীটি কত লম্বা?", RIVER, "train", "210 miles"),
+    WET: ("when is the river full", "নদী কখন ভরে?", RIVER, "train", "monsoon"),
+    GATES: ("how many gates has the fort", "দুর্গের কয়টি ফটক?", FORT, "test", "four"),
+}
+
+
+def fill(workspace, *, verified):
+    with workspace.store.write() as db:
+        for item_id, (english, bangla, document, split, answer) in QUESTIONS.items():
+            known = {"question_en": english, "evidence": Evidence((answer,))}
+            add_item(db, item_id, bangla, document, split=split, verified=verified, **known)
+    return workspace
+
+
+def jsonl(path, *rows):
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    return path
+
+
+def item(workspace, item_id):
+    with workspace.store.read() as db:
+        query = select(items, gold.c.state, *labels.c["made_by", "author"]).select_from(
+            items.outerjoin(gold).outerjoin(labels, labels.c.id == gold.c.label_id)
+        )
+        return db.execute(query.where(items.c.id == item_id)).one()
+
+
+def said(workspace, item_id):
+    """An item's settled label as text: its kind, answers and summary."""
+    with workspace.store.read() as db:
+        (example,) = load_examples(db, "single", [item_id])
+    label = example.label
+    return label and (label.kind, example.answer_texts(label), example.summary_text(label))
+
+
+def counts(workspace):
+    with workspace.store.read() as db:
+        tables = (pages, documents, items, wordings, labels)
+        return {one.name: db.scalar(select(func.count()).select_from(one)) for one in tables}
