@@ -26,7 +26,16 @@ from bnqa.records import TRUSTED, Task
 from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.app_tables import audits, leases, second_opinions
 from bnqa.store.examples import has_labels, is_askable, is_pseudo_label, is_verified
-from bnqa.store.tables import document_sets, gold, hints, items, labels, predictions, wordings
+from bnqa.store.tables import (
+    document_sets,
+    gold,
+    hints,
+    items,
+    labels,
+    pages,
+    predictions,
+    wordings,
+)
 
 Condition = ColumnElement[bool]
 Kind = Literal["verify", "label", "review", "audit", "rate"]
@@ -65,13 +74,19 @@ class Queue:
 
     @cached_property
     def priority(self) -> ColumnElement[float]:
-        hint = select(hints.c.priority).where(hints.c.item_id == items.c.id)
+        hint = select(hints.c.priority).where(hints.c.item_id == items.c.id).correlate(items)
         return func.coalesce(hint.where(hints.c.task == self.task).scalar_subquery(), -1.0)
 
     @cached_property
     def held(self) -> Condition:
         """It is on somebody's screen, or about to be."""
         return self._leased(leases.c.state == "held", leases.c.expires_at > NOW)
+
+    @cached_property
+    def on_screens(self) -> Condition:
+        """As `held`, for a search of the whole store."""
+        live = and_(leases.c.state == "held", leases.c.expires_at > NOW)
+        return _among(leases, leases.c.queue == self.name, live)
 
     @cached_property
     def held_by_another(self) -> Condition:
@@ -90,8 +105,18 @@ class Queue:
         return and_(self.unseen, ~self.held)
 
     @cached_property
-    def wants_second(self) -> Condition:
-        return and_(is_verified, _among(second_opinions, second_opinions.c.task == self.task))
+    def wanted(self) -> Condition:
+        """It is open, or needs a second opinion."""
+        if self.kind != "label":
+            return self.open
+        return self.open | (
+            is_verified & _has(second_opinions, second_opinions.c.task == self.task)
+        )
+
+    def seconds(self, *conditions: Condition) -> Condition:
+        return is_verified & _among(
+            second_opinions, second_opinions.c.task == self.task, *conditions
+        )
 
     def _leased(self, *conditions: Condition) -> Condition:
         return _has(leases, leases.c.queue == self.name, *conditions)
@@ -113,7 +138,8 @@ def _labelling(name: str, task: Task, *conditions: Condition) -> Queue:
     by_model = exists().where(labels.c.id == gold.c.label_id, labels.c.made_by.not_in(TRUSTED))
     stands = ~(_from_nq & by_model.correlate(gold))
     labelled = _has(gold, gold.c.task == task, gold.c.state != "stale", stands)
-    return Queue(name, "label", task, and_(is_verified, ~labelled, *conditions), labelled)
+    is_open = and_(is_verified, ~labelled, *conditions)
+    return Queue(name, "label", task, is_open, and_(labelled, _ours, ~_generated))
 
 
 def _review(name: str, task: Task) -> Queue:
@@ -123,7 +149,8 @@ def _review(name: str, task: Task) -> Queue:
 
 def _audit(name: str, task: Task) -> Queue:
     pseudo = exists().where(is_pseudo_label, of_task(predictions, task)).correlate(items)
-    return Queue(name, "audit", task, _among(predictions, predictions.c.accepted) & pseudo)
+    training = exists().where(pages.c.id == items.c.page_id, pages.c.split == "train")
+    return Queue(name, "audit", task, pseudo & training.correlate(items))
 
 
 def of_task(table: Table, task: Task) -> Condition:
@@ -133,7 +160,7 @@ def of_task(table: Table, task: Task) -> Condition:
 _unusable = _judged("single", (labels.c.kind == "bad_question") | (labels.c.kind == "wrong_page"))
 _rated = _has(leases, leases.c.queue == "rate", leases.c.state == "done")
 # Ratings judge the generator, so they take its own wording, even of a question since rejected.
-_first_wording = select(wordings.c.text).where(wordings.c.item_id == items.c.id)
+_first_wording = select(wordings.c.text).where(wordings.c.item_id == items.c.id).correlate(items)
 
 QUEUES = {
     queue.name: queue
@@ -143,7 +170,7 @@ QUEUES = {
             "verify",
             "single",
             and_(is_askable, items.c.verified_by.is_(None), _ours | _generated),
-            and_(is_verified, _ours),
+            and_(is_verified, _ours, ~_generated),
         ),
         _labelling("answer", "single"),
         _labelling("multi", "multi", document_sets.c.size > 1, ~_generated, _ours, ~_unusable),
@@ -178,7 +205,7 @@ def sample_left(db: Connection, queue: Queue, settings: AnnotationSettings) -> i
 def count_waiting(db: Connection, queue: Queue, settings: AnnotationSettings) -> int:
     count: int = db.execute(queue.select(func.count()).where(queue.open)).scalar_one()
     if queue.kind == "label":
-        seconds = queue.select(func.count()).where(queue.wants_second, ~queue.open)
+        seconds = queue.select(func.count()).where(queue.seconds(), ~queue.open)
         count += db.execute(seconds).scalar_one()
     left = sample_left(db, queue, settings)
     return count if left is None else min(count, left)

@@ -1,5 +1,77 @@
 """Commands for the web app."""
 
+from enum import StrEnum
+from typing import Annotated
+
 import typer
 
+from flows.cli.options import DEFAULT_WORKSPACE, WorkspaceOption
+
 commands = typer.Typer()
+
+NameArgument = Annotated[str, typer.Argument(help="The person's name. No release shows it.")]
+
+
+class Role(StrEnum):
+    annotator = "annotator"
+    admin = "admin"
+
+
+@commands.command()
+def serve(
+    host: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Run the web app in which people verify, label and review."""
+    from annotation import server
+    from bnqa.workspace import Workspace
+
+    server.serve(Workspace.open(workspace), host, port)
+
+
+@commands.command()
+def invite(
+    name: NameArgument,
+    role: Annotated[
+        Role | None,
+        typer.Option(
+            help="An admin also adjudicates and sees the dashboard.",
+            show_default="annotator, or the role that they have",
+        ),
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Print a person's sign-in link. It replaces any that they had."""
+    from annotation import people
+    from annotation.address import public_address
+    from bnqa.workspace import Workspace
+
+    opened = Workspace.open(workspace)
+    with opened.store.write() as db:
+        person, token = people.invite(db, name, role.value if role else None)
+        address = public_address(db, opened.settings.annotation)
+    typer.echo(f"{person.name} ({person.role}) appears in releases as {person.author}.", err=True)
+    typer.echo(f"{address}/join/{token}")
+
+
+@commands.command()
+def revoke(name: NameArgument, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """End a person's sign-in link at once. Their work stays."""
+    from annotation import people
+    from bnqa.workspace import Workspace
+
+    with Workspace.open(workspace).store.write() as db:
+        person = people.revoke(db, name)
+    typer.echo(f"{person.name} can no longer sign in.")
+
+
+@commands.command("people")
+def list_people(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """List everybody who was invited: pseudonym, role and name."""
+    from bnqa.store.app_tables import people
+    from bnqa.workspace import Workspace
+
+    with Workspace.open(workspace).store.read() as db:
+        for row in db.execute(people.select().order_by(people.c.name)):
+            typer.echo(f"{row.author}  {row.role if row.token_hash else 'revoked':9}  {row.name}")

@@ -1,0 +1,177 @@
+"""Saving what a person did with a lease. Each action is checked, and counts once."""
+
+import time
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, delete, insert, select
+
+from annotation import leases
+from annotation.documents import Library
+from annotation.leases import Lease
+from annotation.messages import Accept, Action, Answer, Rate, Reject, Skip, Undo
+from annotation.queues import QUEUES, Queue, of_task
+from bnqa.errors import UserError
+from bnqa.keys import draw
+from bnqa.metrics import RIGHT_AT, sentence_f1
+from bnqa.records import Label
+from bnqa.store.agreement import CRITERIA
+from bnqa.store.app_tables import audits, ratings, second_opinions
+from bnqa.store.database import upsert
+from bnqa.store.work import (
+    Judgement,
+    Wording,
+    agree,
+    check_label,
+    record_label,
+    record_wording,
+    standing_labels,
+)
+from bnqa.text import bangla_share, one_line, snap
+
+_ALLOWED: dict[str, tuple[type[Action], ...]] = {"verify": (Accept, Reject), "rate": (Rate,)}
+_NO_SECOND = delete(second_opinions).where(
+    second_opinions.c.item_id == bindparam("item"), second_opinions.c.task == bindparam("task")
+)
+
+
+def apply(
+    db: Connection, library: Library, author: str, action: Action, *, double_share: float
+) -> None:
+    """Work on a lease that has run out is still saved, with the text that it was done on."""
+    lease = leases.find(db, action.lease)
+    if lease is None or lease.author != author:
+        raise UserError("This item was not given to you.")
+    queue = QUEUES[lease.queue]
+    if not isinstance(action, (Skip, Undo, *_ALLOWED.get(queue.kind, (Answer,)))):
+        raise UserError(f"The {queue.name} queue takes no {type(action).__name__.lower()}.")
+    if isinstance(action, Skip):
+        if lease.state != "done":
+            leases.change(db, lease.id, state="skipped")
+        return
+    if isinstance(action, Undo) and lease.state != "done":
+        if lease.state == "skipped":
+            leases.change(db, lease.id, state="held")
+        return
+
+    key = f"app:{lease.id}:{action.key}"
+    if queue.kind == "verify":
+        is_new = record_wording(db, _wording(key, lease, action))
+    elif queue.kind == "rate":
+        is_new = _record_rating(db, key, lease, action)
+    else:
+        is_new = _record_answer(db, library, key, lease, action)
+        if is_new and draw("double", queue.task, lease.item_id) < double_share:
+            _ask_second(db, queue, lease)
+    if is_new and isinstance(action, Undo):
+        leases.change(db, lease.id, state="held", finished_at=None)
+    elif is_new:
+        leases.change(db, lease.id, state="done", finished_at=time.time(), seconds=action.seconds)
+
+
+def _wording(key: str, lease: Lease, action: Action) -> Wording:
+    fields: dict[str, Any] = {"action": "retracted", "text": lease.question}
+    if isinstance(action, Reject):
+        fields |= {"action": "rejected", "reason": action.reason}
+    elif isinstance(action, Accept):
+        fields = {"action": "verified", "text": one_line(action.text)}
+        if not bangla_share(fields["text"]):
+            raise UserError("The question must be written in Bangla.")
+    return Wording(
+        key=key,
+        item_id=lease.item_id,
+        made_by="human",
+        author=lease.author,
+        seconds=action.seconds,
+        **fields,
+    )
+
+
+def _record_rating(db: Connection, key: str, lease: Lease, action: Action) -> bool:
+    if db.scalar(select(ratings.c.id).where(ratings.c.key == key)) is not None:
+        return False
+    row = {"key": key, "item_id": lease.item_id, "question": lease.question, "author": lease.author}
+    marks = {name: getattr(action, name, None) for name in CRITERIA}
+    db.execute(insert(ratings), row | marks | {"created_at": time.time()})
+    return True
+
+
+def _checked_label(library: Library, lease: Lease, answer: Answer) -> Label:
+    queue = QUEUES[lease.queue]
+    if queue.task == "multi" and answer.kind not in ("summary_only", "none", "unsure"):
+        raise UserError(f"A multi-document label cannot be of kind {answer.kind}.")
+    if queue.kind == "review" and answer.kind == "unsure":
+        raise UserError("A ruling cannot be unsure. Skip the item instead.")
+    spans = tuple(dict.fromkeys((quote.start, quote.end) for quote in answer.answers))
+    label = Label(answer.kind, spans, tuple(sorted(set(answer.summary))))
+    shown = [library.get(document_id) for document_id in lease.document_ids]
+    check_label(label, [one.document.text for one in shown])
+    text = shown[0].document.text
+    for quote in answer.answers:
+        span = (quote.start, quote.end)
+        if text[quote.start : quote.end] != quote.text:
+            raise UserError(f"The article does not have that answer at {span[0]}-{span[1]}.")
+        if snap(text, *span) != span:
+            raise UserError(f"The span {span[0]}-{span[1]} cuts a letter or a conjunct in two.")
+    for at, start, end in label.summary:
+        if (start, end) not in shown[at].sentences:
+            raise UserError(f"The span {start}-{end} is not a sentence of document {at}.")
+    return label
+
+
+def _record_answer(
+    db: Connection, library: Library, key: str, lease: Lease, action: Action
+) -> bool:
+    queue = QUEUES[lease.queue]
+    label = _checked_label(library, lease, action) if isinstance(action, Answer) else None
+    judgement = Judgement(
+        key=key,
+        item_id=lease.item_id,
+        task=queue.task,
+        question=lease.question,
+        document_ids=lease.document_ids,
+        label=label,
+        made_by="human",
+        author=lease.author,
+        adjudicates=queue.kind == "review",
+        suggestion_shown=lease.suggestion is not None,
+        seconds=action.seconds,
+    )
+    if not record_label(db, judgement):
+        return False
+    db.execute(_NO_SECOND, {"item": lease.item_id, "task": queue.task})
+    if lease.audited:
+        _record_audit(db, lease, label, library.get(lease.document_ids[0]).document.text)
+    return True
+
+
+def _record_audit(db: Connection, lease: Lease, label: Label | None, text: str) -> None:
+    if label is None or label.kind == "unsure":
+        own = (audits.c.item_id == lease.item_id) & (audits.c.author == lease.author)
+        db.execute(delete(audits).where(own, of_task(audits, QUEUES[lease.queue].task)))
+        return
+    rows = [
+        {
+            "item_id": lease.item_id,
+            "dataset": pseudo.dataset,
+            "model": pseudo.model,
+            "label": pseudo.label,
+            "author": lease.author,
+            "correct": agree(pseudo.label, label, text)
+            if pseudo.dataset == "qa"
+            else sentence_f1(pseudo.label.summary, label.summary) >= RIGHT_AT,
+        }
+        for pseudo in lease.audited or ()
+    ]
+    upsert(db, audits, rows)
+
+
+def _ask_second(db: Connection, queue: Queue, lease: Lease) -> None:
+    """Call for a second opinion if exactly one person's label stands."""
+    standing = [
+        row
+        for row in standing_labels(db, lease.item_id, queue.task)
+        if row.question == lease.question and row.made_by == "human"
+    ]
+    if len(standing) == 1 and standing[0].kind != "unsure" and not standing[0].adjudicates:
+        row = {"item_id": lease.item_id, "task": queue.task, "author": standing[0].author}
+        db.execute(insert(second_opinions), row)

@@ -1,0 +1,105 @@
+"""What the browser and the server say to each other. Offsets count code points."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Raw, Struct
+
+from bnqa.records import Evidence, Label, LabelKind, SummarySpan, Task
+
+Id = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
+Ids = Annotated[tuple[Id, ...], Meta(max_length=500)]
+Mark = Annotated[int, Meta(ge=1, le=5)]
+
+
+class Action(Struct, frozen=True, kw_only=True, tag=str.lower, forbid_unknown_fields=True):
+    """What a person did with a lease. Sent again with the same `key`, it changes nothing."""
+
+    lease: Id
+    key: Id
+    seconds: Annotated[float, Meta(ge=0, le=86_400)] | None = None
+
+
+class Accept(Action, frozen=True):
+    text: Annotated[str, Meta(max_length=2_000)]
+
+
+class Reject(Action, frozen=True):
+    reason: Literal["unclear", "not_a_question", "untranslatable", "offensive"]
+
+
+class Quote(Struct, frozen=True):
+    """A span with the text that the browser saw there, so that a slipped offset is caught."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Answer(Action, frozen=True):
+    kind: LabelKind
+    answers: Annotated[tuple[Quote, ...], Meta(max_length=20)] = ()
+    summary: Annotated[tuple[SummarySpan, ...], Meta(max_length=2_000)] = ()
+
+
+class Rate(Action, frozen=True):
+    grammar: Mark
+    relevance: Mark
+    answerability: Mark
+
+
+class Skip(Action, frozen=True):
+    pass
+
+
+class Undo(Action, frozen=True):
+    pass
+
+
+class Turn(Struct, frozen=True, forbid_unknown_fields=True):
+    """One request saves an action, renews leases and takes the next items."""
+
+    action: Accept | Reject | Answer | Rate | Skip | Undo | None = None
+    want: Annotated[int, Meta(ge=0, le=5)] = 0  # new cards
+    holding: Ids = ()  # leases that the browser has already
+    release: Ids = ()
+    documents: Ids = ()  # those that it has already
+    unskip: bool = False
+
+
+class Opinion(Struct, frozen=True):
+    author: str
+    kind: LabelKind
+    answers: list[str]
+    summary: list[str]
+    label: Label | None  # None where it was made on another revision of the text
+
+
+class Card(Struct, kw_only=True, omit_defaults=True):
+    """An item as one screen shows it. What a person must not see is never put in."""
+
+    lease: str
+    item: str
+    task: Task
+    question: str
+    question_en: str | None
+    title: str
+    documents: tuple[str, ...] = ()
+    flags: tuple[str, ...] = ()
+    ranking: tuple[tuple[int, int], ...] = ()
+    suggestion: Label | None = None
+    english: Evidence | None = None
+    terms: tuple[str, ...] = ()  # the question's words, to search for without typing
+    opinions: list[Opinion] = []
+    passage: tuple[str, str, str] | None = None  # before, the answer, after
+
+
+# taken: what is left is on other people's screens. others: this person has seen all that is left.
+State = Literal["open", "taken", "others", "done"]
+
+
+class Reply(Struct, kw_only=True):
+    held: list[str] = []  # every lease that the person holds now
+    cards: list[Card] = []
+    documents: dict[str, Raw] = {}
+    state: State = "open"
+    skipped: int = 0

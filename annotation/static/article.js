@@ -1,0 +1,65 @@
+// A frozen document. Offsets count code points, as the server's do, never JavaScript's UTF-16 units.
+
+const GRAPHEMES = new Intl.Segmenter("bn", { granularity: "grapheme" });
+const WORDS = new Intl.Segmenter("bn", { granularity: "word" });
+// Browsers from before Unicode 15.1 cut a conjunct after its hasanta.
+const OPEN_CONJUNCT = /\u09cd\u200d?$/;
+const CONSONANT = /^[\u0995-\u09b9\u09f0\u09f1]/;
+const LOOSE_END = /[\s।৷,;|]/;
+const INVISIBLE = /[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]/g;
+
+export const length = (text) => Array.from(text).length;
+
+/** Text for searching: blind to case, digit script and invisible characters. */
+export const fold = (text) =>
+  text
+    .replace(INVISIBLE, "")
+    .replace(/[০-৯]/g, (digit) => digit.charCodeAt(0) - "০".charCodeAt(0))
+    .replace(/\s/g, " ")
+    .toLowerCase();
+
+export class Article {
+  constructor({ title, text, blocks, sentences }) {
+    Object.assign(this, { title, blocks, sentences, characters: Array.from(text) });
+  }
+
+  slice(start, end) {
+    return this.characters.slice(start, end).join("");
+  }
+
+  sentencesIn(start, end) {
+    return this.sentences.filter(([first, last]) => first < end && start < last);
+  }
+
+  /** The offsets at which a span may start or end, in the lines that hold `start` to `end`. */
+  boundaries(start, end) {
+    let at = start && this.characters.lastIndexOf("\n", start - 1) + 1;
+    const last = this.characters.indexOf("\n", end);
+    const edges = [at];
+    let previous = "";
+    for (const { segment } of GRAPHEMES.segment(this.slice(at, last < 0 ? undefined : last))) {
+      if (OPEN_CONJUNCT.test(previous) && CONSONANT.test(segment)) edges.pop();
+      edges.push((at += length(segment)));
+      previous = segment;
+    }
+    return edges;
+  }
+
+  /** The span in whole graphemes, without spaces or stops at its ends. Null if nothing is left. */
+  snap(start, end) {
+    while (start < end && LOOSE_END.test(this.characters[start])) start++;
+    while (start < end && LOOSE_END.test(this.characters[end - 1])) end--;
+    if (start >= end) return null;
+    const edges = this.boundaries(start, end);
+    return [edges.findLast((edge) => edge <= start), edges.find((edge) => edge >= end)];
+  }
+
+  words(start, end) {
+    const spans = [];
+    for (const { segment, isWordLike } of WORDS.segment(this.slice(start, end))) {
+      const span = [start, (start += length(segment))];
+      if (isWordLike) spans.push(span);
+    }
+    return spans;
+  }
+}

@@ -1,0 +1,89 @@
+// Choosing sentences and spans by keyboard. Methods that move a span return the new one, if any.
+
+/** The part of the window that the question and the phone's action bar leave free. */
+function visibleBand() {
+  const top = document.querySelector(".asking").getBoundingClientRect().bottom;
+  const panel = document.querySelector(".panel").getBoundingClientRect();
+  return [top, panel.left > 0 ? innerHeight : panel.top];
+}
+
+export class Cursor {
+  unit = null;
+  anchor = null; // where a search landed: the first word taken is the one there
+
+  constructor(reader) {
+    this.reader = reader;
+    this.article = reader.articles[0];
+  }
+
+  moveTo(unit, anchor = null) {
+    this.unit?.element.classList.remove("here");
+    Object.assign(this, { unit, anchor });
+    unit?.element.classList.add("here");
+  }
+
+  reveal(element = this.unit.element) {
+    const [top, bottom] = visibleBand();
+    const box = element.getBoundingClientRect();
+    if (box.top < top || box.bottom > bottom) scrollBy(0, box.top - top - (bottom - top) / 4);
+    element.closest(".scrolls")?.scrollBy(box.right > innerWidth || box.left < 0 ? box.left - 48 : 0, 0);
+  }
+
+  /** To the next or previous sentence, or to the first in view if the page has moved on. */
+  step(by) {
+    const { units } = this.reader;
+    const [top, bottom] = visibleBand();
+    const box = this.unit?.element.getBoundingClientRect();
+    const inView = box && box.bottom > top && box.top < bottom;
+    const next = inView
+      ? units[units.indexOf(this.unit) + by]
+      : units.find((unit) => unit.element.getBoundingClientRect().top >= top);
+    if (!next) return;
+    this.moveTo(next);
+    this.reveal();
+  }
+
+  /** The word after or before `span`, or this sentence's first or last. */
+  word(span, by) {
+    if (!this.unit) this.step(1);
+    if (!this.unit) return null;
+    const { anchor, unit } = this;
+    this.anchor = null;
+    const words = unit.pieces.flatMap((piece) => this.article.words(piece.start, piece.end));
+    let word = by > 0 ? words[0] : words.at(-1);
+    if (anchor !== null) word = words.find(([, end]) => end > anchor);
+    else if (span && span[0] < unit.end && unit.start < span[1]) {
+      word = by > 0 ? words.find(([start]) => start >= span[1]) : words.findLast(([, end]) => end <= span[0]);
+    }
+    return word && this.article.snap(...word);
+  }
+
+  /** The span with a word more or less at its end. */
+  stretch(span, by) {
+    if (!span) return this.word(null, by);
+    const ends = this.article.words(...this.#room(span)).map(([, end]) => end);
+    const end = by > 0 ? ends.find((at) => at > span[1]) : ends.findLast((at) => at < span[1]);
+    return end > span[0] ? this.article.snap(span[0], end) : null;
+  }
+
+  /** The span with its start (side 0) or end (side 1) moved by one grapheme. */
+  nudge(span, side, by) {
+    if (!span) return null;
+    const [first, last] = this.#room(span);
+    const edges = this.article.boundaries(...span).filter((edge) => first <= edge && edge <= last);
+    for (const edge of by > 0 ? edges : edges.toReversed()) {
+      if ((edge - span[side]) * by <= 0) continue;
+      const moved = this.article.snap(...span.with(side, edge));
+      if (!moved || moved[side] !== span[side]) return moved; // a space alone is no step
+    }
+    return null;
+  }
+
+  /** How far a span may grow: to the edges of its block or cell. */
+  #room([start, end]) {
+    const pieces = this.reader.pieces.filter((piece) => piece.at === 0);
+    const scope = pieces.find((piece) => piece.start < end && start < piece.end)?.scope;
+    const within = pieces.filter((piece) => piece.scope === scope);
+    return within.length ? [within[0].start, within.at(-1).end] : [start, end];
+  }
+}

@@ -1,0 +1,105 @@
+// The admin's view of progress and quality.
+
+import { api } from "./api.js";
+import { h, table } from "./dom.js";
+import { language, number, t } from "./language.js";
+import { CRITERIA } from "./rate.js";
+
+const figure = (value, digits = 0) => (value === null ? "–" : number(value, digits));
+const percent = (share) => (share === null ? "–" : `${number(100 * share, 1)}%`);
+const stat = (value, name) => h(".stat", h("b", value), h("span", name));
+const section = (name, ...content) => h("section.sheet", h("h2", t(name)), content);
+const nothing = (name) => h("p.prompt", t(name));
+
+function funnel(stages) {
+  const bar = (stage) =>
+    h(
+      ".bar",
+      ["passed", "waiting", "dropped"].map((part) => {
+        const element = h(`span.${part}`);
+        const count = stage[part].constructor === Object ? dropped(stage) : stage[part];
+        element.style.width = `${(100 * count) / (stages[0].entered || 1)}%`;
+        return element;
+      }),
+    );
+  const dropped = (stage) => stage.entered - stage.passed - stage.waiting;
+  const reasons = (stage) =>
+    Object.entries(stage.dropped).map(([reason, count]) => `${t(reason)}: ${number(count)}`);
+  const row = (stage) => [
+    [t(`stage ${stage.name}`), bar(stage), h("small", reasons(stage).join(" · "))],
+    ...[stage.entered, stage.passed, stage.waiting, dropped(stage)].map((count) => number(count)),
+  ];
+  const legend = ["passed", "waiting", "dropped"].map((part) => h(`span.key.${part}`, t(part)));
+  return table([t("stage"), t("entered"), ...legend], stages.map(row));
+}
+
+function outlook({ queues, hours, hours_a_day: daily, finish }) {
+  const date = finish && new Date(finish * 1000);
+  const day = date?.getTime() ? date.toLocaleDateString(language, { dateStyle: "medium" }) : "–";
+  const row = (one) => [t(`queue ${one.queue}`), number(one.items), figure(one.hours, 1)];
+  return [
+    h(
+      ".stats",
+      stat(day, t("finish")),
+      stat(number(hours, 1), t("hours_left")),
+      stat(number(daily, 1), t("hours_a_day")),
+    ),
+    queues.length > 0 && table([t("work"), t("items"), t("hours")], queues.map(row)),
+    queues.some((one) => one.hours === null) && nothing("untimed"),
+  ];
+}
+
+function pace(paces) {
+  if (!paces.length) return nothing("no_work");
+  const row = (one) => [
+    [one.name ?? one.author, h("small", `${t(`queue ${one.queue}`)} · ${one.author}`)],
+    number(one.items),
+    number(one.last_day),
+    figure(one.seconds),
+  ];
+  return table(["person", "items", "last_day", "seconds_each"].map((name) => t(name)), paces.map(row));
+}
+
+function agreement(scores) {
+  if (!scores.answer.items && !scores.multi.items) return nothing("no_doubles");
+  const both = (name, read) => [t(name), read(scores.answer), read(scores.multi)];
+  return table(
+    ["", t("queue answer"), t("queue multi")],
+    [
+      both("doubled", (one) => number(one.items)),
+      both("alpha", (one) => figure(one.alpha, 2)),
+      both("exact_match", (one) => percent(one.exact_match)),
+      both("span_f1", (one) => percent(one.f1)),
+      both("summary_f1", (one) => percent(one.summary_f1)),
+    ],
+  );
+}
+
+function audit(audits) {
+  if (!audits.length) return nothing("no_work");
+  const row = (one) => [
+    [one.dataset, h("small", one.model)],
+    number(one.audited),
+    percent(one.correct / one.audited),
+  ];
+  return table([t("dataset"), t("items"), t("correct")], audits.map(row));
+}
+
+function ratings(marks) {
+  if (!marks.count) return nothing("no_work");
+  const means = CRITERIA.map((name) => stat(number(marks[name], 1), t(name)));
+  return h(".stats", stat(number(marks.count), t("items")), means);
+}
+
+export async function dashboardPage() {
+  const data = await api("dashboard");
+  return h(
+    ".dashboard",
+    section("funnel", funnel(data.funnel)),
+    section("forecast", outlook(data.forecast)),
+    section("pace", pace(data.paces)),
+    section("agreement", agreement(data.agreement)),
+    section("queue audit", audit(data.audits)),
+    section("queue rate", ratings(data.ratings)),
+  );
+}

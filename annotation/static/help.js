@@ -1,0 +1,36 @@
+// The list of shortcuts.
+
+import { button, h } from "./dom.js";
+import { t } from "./language.js";
+
+const SHORTCUTS = [
+  ["Enter", "help_save"],
+  ["A", "help_accept"],
+  ["↑ ↓", "help_move"],
+  ["Space", "help_toggle"],
+  ["← →", "help_word"],
+  ["Shift+← Shift+→", "help_stretch"],
+  [", .", "help_end"],
+  ["< >", "help_start"],
+  ["+", "another"],
+  ["/", "help_find"],
+  ["N P", "help_matches"],
+  ["Q", "help_terms"],
+  ["D", "help_document"],
+  ["Esc", "help_clear"],
+  ["0", "skip"],
+  ["Z", "undo"],
+  ["H", "home"],
+];
+
+export function showHelp() {
+  const line = ([keys, name]) => [h("dt", keys.split(" ").map((key) => h("kbd", key))), h("dd", t(name))];
+  const dialog = h(
+    "dialog",
+    { onclose: () => dialog.remove() },
+    h(".row", h("h2", t("shortcuts")), button(t("close"), "Esc", () => dialog.close())),
+    h("dl", SHORTCUTS.map(line)),
+  );
+  document.body.append(dialog);
+  dialog.showModal();
+}

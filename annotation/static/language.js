@@ -1,0 +1,24 @@
+// The interface's language: Bangla unless the person has chosen English.
+
+import { STRINGS } from "./strings.js";
+
+export const language = localStorage.getItem("bnqa:language") ?? "bn";
+document.documentElement.lang = language;
+
+export function switchLanguage() {
+  localStorage.setItem("bnqa:language", language === "bn" ? "en" : "bn");
+  location.reload();
+}
+
+/** One of an [English, Bangla] pair. */
+export const pick = (pair) => pair[language === "bn" ? 1 : 0];
+
+/** A string by name, with `value` in place of its {}. A name that is not listed shows as it is. */
+export function t(name, value) {
+  return Object.hasOwn(STRINGS, name) ? pick(STRINGS[name]).replace("{}", () => value) : name;
+}
+
+export function number(value, digits = 0) {
+  const fixed = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+  return value.toLocaleString(language, fixed);
+}

@@ -1,0 +1,151 @@
+// The frame around every screen, and which screen the address shows.
+
+import { api, me, Refusal } from "./api.js";
+import { dashboardPage } from "./dashboard.js";
+import { button, fill, h } from "./dom.js";
+import { guidelinesPage } from "./guidelines.js";
+import { showHelp } from "./help.js";
+import { bind } from "./keys.js";
+import { labelScreen } from "./label.js";
+import { language, number, switchLanguage, t } from "./language.js";
+import { link, sync, unsent } from "./outbox.js";
+import { rateScreen } from "./rate.js";
+import { verifyScreen } from "./verify.js";
+import { Work } from "./work.js";
+
+const MAIN_QUEUES = ["verify", "answer", "multi"];
+const REVIEW_QUEUES = ["review", "review-multi", "audit", "audit-multi", "rate"];
+const SCREENS = { verify: verifyScreen, rate: rateScreen };
+
+const screen = document.getElementById("screen");
+const status = h("span.status", { role: "status" });
+const go = (page) => () => (location.hash = page);
+const everywhere = { "?": showHelp, h: go(""), g: go("guidelines"), l: switchLanguage };
+let leaving = new AbortController();
+
+/** Show what `build` makes. Its listeners end with the signal that it is given. */
+function present(build) {
+  leaving.abort();
+  leaving = new AbortController();
+  CSS.highlights?.clear();
+  document.getElementById("toast").hidden = true;
+  const { element, keys } = build(leaving.signal);
+  fill(screen, element);
+  bind({ ...everywhere, ...keys });
+  scrollTo(0, 0);
+  showFrame();
+}
+
+const notice = (name, ...more) => h(".sheet.notice", h("h1", t(name)), more);
+
+function showFrame() {
+  const { work } = link;
+  const page = location.hash.slice(1);
+  const tab = (name) => h("a", { href: `#${name}`, "aria-current": page === name ? "page" : null }, t(name));
+  const top = document.getElementById("top");
+  top.classList.toggle("working", Boolean(work));
+  fill(
+    top,
+    h("a.brand", { href: "#", title: t("home") }, "bnqa"),
+    work && h("b.place", t(`queue ${work.queue}`)),
+    status,
+    work?.history.length > 0 && button(t("undo"), "Z", work.undo, ".quiet"),
+    me.author && h("nav", tab("guidelines"), me.role === "admin" && tab("dashboard")),
+    work && button(t("shortcuts"), "?", showHelp, ".quiet.keyboard"),
+    button(language === "bn" ? "English" : "বাংলা", null, switchLanguage, ".quiet.language"),
+  );
+  showStatus();
+}
+
+function showStatus() {
+  const waiting = me.author ? unsent().length : 0;
+  const finished = link.work?.finished;
+  let text = finished ? t(waiting ? "saving" : "saved", number(finished)) : "";
+  if (link.offline) text = waiting ? t("offline_keeping", number(waiting)) : t("offline");
+  status.dataset.state = link.offline ? "offline" : waiting ? "saving" : "saved";
+  fill(status, text);
+}
+
+function workScreen(work, signal) {
+  const undoing = { z: work.undo, "Ctrl+z": work.undo };
+  if (work.card) {
+    const { element, keys } = (SCREENS[work.queue] ?? labelScreen)(work, signal);
+    element.dataset.item = work.card.item;
+    return { element, keys: { 0: work.skip, ...undoing, ...keys } };
+  }
+  if (!work.ending) return { element: h("p.loading", t("loading")), keys: undoing };
+  const { state, skipped } = work.ending;
+  const choices = h(
+    ".row",
+    button(t("home"), "H", go(""), ".primary"),
+    button(t("look_again"), "R", sync),
+    skipped > 0 && button(t("unskip", number(skipped)), "S", work.unskip),
+  );
+  const element = notice(`all_${state}`, h("p", t(`all_${state}_means`)), choices);
+  element.dataset.state = state;
+  return { element, keys: { ...undoing, r: sync, s: work.unskip } };
+}
+
+async function homePage() {
+  const counts = await api("queues");
+  const shown = (name) => name in counts && (counts[name] > 0 || !name.endsWith("-multi"));
+  const names = [...MAIN_QUEUES, ...REVIEW_QUEUES].filter(shown);
+  const tile = (name) =>
+    h(
+      counts[name] ? "a.tile" : "a.tile.empty",
+      { href: `#${name}` },
+      h(".row", h("h3", t(`queue ${name}`)), h("kbd", `${names.indexOf(name) + 1}`)),
+      h("p", t(`about ${name.replace("-multi", "")}`)),
+      h("b", counts[name] ? t("n_waiting", number(counts[name])) : t("none_waiting")),
+    );
+  const element = h(
+    ".home",
+    h("h1", t("hello", me.name)),
+    h(".tiles", MAIN_QUEUES.map(tile)),
+    h("h2.caption", t("reviewing")),
+    h(".tiles", REVIEW_QUEUES.filter(shown).map(tile)),
+  );
+  return { element, keys: Object.fromEntries(names.map((name, at) => [at + 1, go(name)])) };
+}
+
+function signedOut() {
+  link.work = null;
+  present(() => ({ element: notice("signed_out", h("p", t("signed_out_means"))) }));
+}
+
+const PAGES = {
+  dashboard: async () => ({ element: await dashboardPage() }),
+  guidelines: async () => ({ element: guidelinesPage() }),
+};
+
+async function route() {
+  link.work?.leave();
+  const page = location.hash.slice(1);
+  present(() => ({ element: h("p.loading", t("loading")) }));
+  const { signal } = leaving;
+  try {
+    if (!me.author) {
+      Object.assign(me, await api("me"));
+      sync(); // whatever an earlier visit could not send
+    }
+    if (signal.aborted) return;
+    const allowed = me.role === "admin" || !page.startsWith("review");
+    if (allowed && [...MAIN_QUEUES, ...REVIEW_QUEUES].includes(page)) {
+      const work = new Work(page, () => present((ending) => workScreen(work, ending)));
+      return showFrame();
+    }
+    const made = await (Object.hasOwn(PAGES, page) ? PAGES[page] : homePage)();
+    if (!signal.aborted) present(() => made);
+  } catch (error) {
+    if (signal.aborted) return;
+    if (error.status === 401) return signedOut();
+    const cause = h("p", error instanceof Refusal ? error.message : t("offline"));
+    present(() => ({ element: notice("failed", cause, button(t("look_again"), "R", route)), keys: { r: route } }));
+  }
+}
+
+Object.assign(link, { onchange: showStatus, onsignout: signedOut });
+addEventListener("hashchange", route);
+// The server shows this page at a sign-in link only when the link is no longer good.
+if (location.pathname.startsWith("/join/")) signedOut();
+else route();
