@@ -9,11 +9,11 @@ from annotation import leases
 from annotation.documents import Library
 from annotation.leases import Lease
 from annotation.messages import Accept, Action, Answer, Rate, Reject, Skip, Undo
-from annotation.queues import QUEUES, Queue, of_task
+from annotation.queues import QUEUES, of_task
 from bnqa.errors import UserError
 from bnqa.keys import draw
 from bnqa.metrics import RIGHT_AT, sentence_f1
-from bnqa.records import Label
+from bnqa.records import Label, Task
 from bnqa.store.agreement import CRITERIA
 from bnqa.store.app_tables import audits, ratings, second_opinions
 from bnqa.store.database import upsert
@@ -60,8 +60,8 @@ def apply(
         is_new = _record_rating(db, key, lease, action)
     else:
         is_new = _record_answer(db, library, key, lease, action)
-        if is_new and draw("double", queue.task, lease.item_id) < double_share:
-            _ask_second(db, queue, lease)
+        if is_new:
+            ask_second(db, queue.task, lease.item_id, lease.question, double_share)
     if is_new and isinstance(action, Undo):
         leases.change(db, lease.id, state="held", finished_at=None)
     elif is_new:
@@ -138,7 +138,6 @@ def _record_answer(
     )
     if not record_label(db, judgement):
         return False
-    db.execute(_NO_SECOND, {"item": lease.item_id, "task": queue.task})
     if lease.audited:
         _record_audit(db, lease, label, library.get(lease.document_ids[0]).document.text)
     return True
@@ -165,13 +164,16 @@ def _record_audit(db: Connection, lease: Lease, label: Label | None, text: str) 
     upsert(db, audits, rows)
 
 
-def _ask_second(db: Connection, queue: Queue, lease: Lease) -> None:
-    """Call for a second opinion if exactly one person's label stands."""
+def ask_second(db: Connection, task: Task, item_id: str, question: str, share: float) -> None:
+    """After a label: call for a second if the item is drawn for one and only one person's stands."""
+    db.execute(_NO_SECOND, {"item": item_id, "task": task})
+    if draw("double", task, item_id) >= share:
+        return
     standing = [
         row
-        for row in standing_labels(db, lease.item_id, queue.task)
-        if row.question == lease.question and row.made_by == "human"
+        for row in standing_labels(db, item_id, task)
+        if row.question == question and row.made_by == "human"
     ]
     if len(standing) == 1 and standing[0].kind != "unsure" and not standing[0].adjudicates:
-        row = {"item_id": lease.item_id, "task": queue.task, "author": standing[0].author}
+        row = {"item_id": item_id, "task": task, "author": standing[0].author}
         db.execute(insert(second_opinions), row)

@@ -55,7 +55,7 @@ def order(db: Connection, queue: Queue, author: str, settings: AnnotationSetting
     on_page = pages.c.id == items.c.page_id
     taken = queue.done | queue.on_screens
     counts = queue.select(pages.c.split, func.count()).join(pages, on_page).where(taken)
-    served = {split: count for split, count in db.execute(counts.group_by(pages.c.split), values)}
+    served = dict(db.execute(counts.group_by(pages.c.split), values).tuples().all())
     free = _how_many(queue.open & queue.free)
     timed: list[tuple[float, Lead]] = []
     for split in SPLIT_SHARES:
@@ -99,7 +99,7 @@ class Shortlist:
             return bool(self._leads) or self._reorder(author)
 
     def freshen(self, author: str) -> None:
-        """Order again in the background if the leads are few or old, leaving the CPU mostly idle."""
+        """Order again in the background if the leads are few or old, resting in between."""
         rest = 2 * self._took if len(self._leads) < SIZE // 2 else max(30, 30 * self._took)
         if time.monotonic() - self._made_at > max(rest, 2) and self._ordering.acquire(False):
             threading.Thread(target=self._in_background, args=[author], daemon=True).start()
