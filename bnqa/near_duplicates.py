@@ -68,13 +68,13 @@ class QuestionIndex:
 
 
 @lru_cache(maxsize=1 << 18)
-def _plain(word: str) -> tuple[str, str]:
-    return word.translate(_SPELLINGS), stem(word).translate(_SPELLINGS)
+def _plain(token: str) -> list[tuple[str, str]]:
+    return [(one.translate(_SPELLINGS), stem(one).translate(_SPELLINGS)) for one in words(token)]
 
 
 def _read(question: str) -> tuple[str, Words]:
     """The question's letters without spaces, and its distinct stems."""
-    plain = [_plain(word) for word in words(question)]
+    plain = [word for token in question.split() for word in _plain(token)]
     letters = "".join([whole for whole, _ in plain]) or question
     return letters, tuple(sorted({root for _, root in plain}))
 

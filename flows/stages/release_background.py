@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
 from bnqa.store.agreement import agreement, audit_results, rating_results
+from bnqa.store.database import get_note
 from bnqa.store.funnel import funnel
 from bnqa.store.tables import items, wordings
 from bnqa.workspace import Workspace
@@ -17,16 +18,20 @@ from tasks.release.manifest import Background
 
 _SECTIONS = ("translate", "related", "label", "questions", "release")
 _HUB_NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
+_NETWORKS = ("reader", "summariser")
+_CERTIFIED = ("threshold", "tested", "precision", "exact_match", "lower_bound")
 _JOBS = {"translated": "translation", "generated": "question generation"}
 _ENGINES = {"google": "Google Cloud Translation", "file": "a file of translations"}
 
 
 def read_background(db: Connection, workspace: Workspace) -> Background:
     sections = {name: getattr(workspace.settings, name) for name in _SECTIONS}
+    labeller = read_labeller(db, workspace)
+    networks = {name: [labeller[name]] for name in _NETWORKS if labeller}
     return Background(
         settings={name: _public_settings(one, workspace) for name, one in sections.items()},
-        models=_models(db, workspace),
-        labeller=read_labeller(db, workspace),
+        models=_models(db, workspace) | networks,
+        labeller=labeller,
         funnel=msgspec.to_builtins(funnel(db)),
         agreement={task: msgspec.to_builtins(agreement(db, task)) for task in ("single", "multi")},
         audits=_audits(db),
@@ -35,7 +40,20 @@ def read_background(db: Connection, workspace: Workspace) -> Background:
 
 
 def read_labeller(db: Connection, workspace: Workspace) -> dict[str, Any]:
-    return {}
+    """What the card says of self-training: its bar, and the kinds of label that cleared it."""
+    note = get_note(db, "labeller", {})
+    if not note.get("model"):
+        return {}
+    certificates = note["certificates"].items()
+    return {
+        **{name: note[name] for name in ("strategy", "precision", "confidence", "loosened")},
+        **{name: _public_model(note[name], workspace) for name in _NETWORKS},
+        "certificates": {
+            kind: {name: certificate.get(name) for name in _CERTIFIED}
+            for kind, certificate in certificates
+            if certificate.get("threshold") is not None
+        },
+    }
 
 
 def _audits(db: Connection) -> dict[str, dict[str, int]]:
@@ -74,6 +92,6 @@ def _public_settings(section: BaseModel, workspace: Workspace) -> dict[str, Any]
             public[name] = _public_settings(value, workspace)
         elif isinstance(value, int | float) or get_origin(field.annotation) is Literal:
             public[name] = value
-        elif isinstance(value, str) and value and name.endswith("model"):
+        elif isinstance(value, str) and value and name.endswith(("model", *_NETWORKS)):
             public[name] = _public_model(value, workspace)
     return public

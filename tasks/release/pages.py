@@ -13,6 +13,14 @@ from tasks.release.layout import SPLITS, file_of
 from tasks.release.manifest import Manifest
 from tasks.release.statistics import Shown
 
+_KINDS = {
+    "span": "Short answers",
+    "yes_no": "Yes and no",
+    "none": "No answer",
+    "sd-qbsum": "Summaries of one document",
+    "md-qbsum": "Summaries of several",
+}
+
 
 def _as_text(value: object) -> str:
     """A user's words on one line, with nothing in them that Markdown would act on."""
@@ -30,6 +38,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {
     "text": _as_text,
     "number": lambda value: f"{value:,.0f}",
+    "score": lambda value: "–" if value is None else f"{value:.2f}",
     "percent": lambda value: "–" if value is None else f"{value:.1%}",
 }
 
@@ -41,6 +50,26 @@ def _total(manifest: Manifest, column: str) -> dict[str, int]:
         for value, count in statistics.counts.get(column, {}).items():
             totals[value] = totals.get(value, 0) + count
     return totals
+
+
+def _promise(manifest: Manifest) -> str:
+    """What may be expected of the pseudo-labels."""
+    labeller = manifest.labeller
+    if not labeller:
+        return "The workspace has no record of how they were chosen, so their precision is unknown."
+    if labeller["strategy"] == "random":
+        return (
+            "They are a random sample of the model's predictions, as in the thesis. They had no "
+            "bar to clear and are only as right as the model."
+        )
+    if not labeller["precision"]:
+        return "The bar was loosened to nothing: every prediction was accepted, right or not."
+    loosened = "The bar was loosened below bnqa's default. " if labeller["loosened"] else ""
+    return (
+        f"{loosened}Each kind was accepted down to the loosest threshold at which a held-out sample "
+        f"shows a precision of at least {labeller['precision'] * 100:g}%, with "
+        f"{labeller['confidence'] * 100:g}% confidence."
+    )
 
 
 def _header(manifest: Manifest) -> str:
@@ -71,7 +100,12 @@ def _header(manifest: Manifest) -> str:
 def _render(template: str, manifest: Manifest, **values: Any) -> str:
     totals = {name: _total(manifest, name) for name in ("label_source", "origin", "license")}
     return _TEMPLATES.get_template(template).render(
-        release=manifest, splits=SPLITS, totals=totals, **values
+        release=manifest,
+        splits=SPLITS,
+        totals=totals,
+        promise=_promise(manifest),
+        label_kinds=_KINDS,
+        **values,
     )
 
 

@@ -1,5 +1,6 @@
 """Rows into Parquet files whose bytes depend on the rows alone."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
@@ -32,6 +33,9 @@ class RowFile:
         )
         self._rows: list[Row] = []
         self._characters = 0
+        # Compressing releases the GIL, so one row group is written while the next is gathered.
+        self._thread = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
 
     def add(self, row: Row) -> None:
         self.count += 1
@@ -41,10 +45,17 @@ class RowFile:
             self._flush()
 
     def _flush(self) -> None:
-        if self._rows:
-            self._writer.write_table(pa.Table.from_pylist(self._rows, self._schema))
+        table = pa.Table.from_pylist(self._rows, self._schema)
+        self._wait()
+        self._writing = self._thread.submit(self._writer.write_table, table)
         self._rows, self._characters = [], 0
 
+    def _wait(self) -> None:
+        if self._writing is not None:
+            self._writing.result()
+
     def close(self) -> None:
-        self._flush()
-        self._writer.close()
+        with self._writer, self._thread:
+            if self._rows:
+                self._flush()
+            self._wait()

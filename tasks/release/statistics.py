@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from functools import lru_cache
+from itertools import chain
 
 from msgspec import Struct
 
@@ -68,7 +69,7 @@ class Tally:
         else:
             return
         self._length("answer", answer)
-        self._mean("overlap", len(_question_words(row["question"]).intersection(words(sentence))))
+        self._mean("overlap", len(_distinct_words(row["question"]) & _distinct_words(sentence)))
         if may_show and len(self.examples) < _EXAMPLES:
             passages = [_passage(documents[at], start, end) for at, start, end in spans]
             shown = Shown(row["question"], row["question_en"], row["label_source"], passages)
@@ -96,9 +97,11 @@ def _word_count(text: str) -> int:
     return len(text.split())
 
 
-@lru_cache(maxsize=4)
-def _question_words(question: str) -> frozenset[str]:
-    return frozenset(words(question))
+_words_of_token = lru_cache(maxsize=1 << 17)(words)
+
+
+def _distinct_words(text: str) -> set[str]:
+    return set(chain.from_iterable(map(_words_of_token, text.split())))
 
 
 def _sentence_around(text: str, start: int, end: int) -> str:

@@ -29,10 +29,14 @@ class Data(Struct, frozen=True):
     files: dict[str, File]
     tallies: dict[str, Tally]
 
+    def values_of(self, column: str) -> set[str]:
+        return {value for one in self.tallies.values() for value in one.result().counts[column]}
+
     def fingerprint(self, policy: Policy, background: Background) -> str:
         """Equal for two releases when the second would tell its users nothing new."""
         claims = policy.settings.name, policy.settings.imports, policy.simulated
-        return digest(self.files, claims, background.labeller)
+        has_pseudo_labels = "pseudo" in self.values_of("label_source")
+        return digest(self.files, claims, background.labeller if has_pseudo_labels else None)
 
 
 def write_data(folder: Path, rows: Iterable[tuple[str, str, Row]]) -> Data:
@@ -63,7 +67,7 @@ def write_pages(
 ) -> None:
     """Add the card, the report and the manifest, and see that all of it is on disk."""
     policy = selection.policy
-    origins = {name for one in data.tallies.values() for name in one.result().counts["origin"]}
+    origins = data.values_of("origin")
     manifest = Manifest(
         name=policy.settings.name,
         version=version,

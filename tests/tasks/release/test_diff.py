@@ -37,8 +37,8 @@ def test_a_config_that_only_one_release_has(sound_release, folder):
 
 def test_reading_names_what_a_release_does_have(sound_release):
     with pytest.raises(
-        UserError, match="no config squad. It has: qa, sd-qbsum, md-qbsum, qa-human"
+        UserError, match=r"no config squad\. It has: qa, sd-qbsum, md-qbsum, qa-human"
     ):
         read_rows(sound_release, "squad")
-    with pytest.raises(UserError, match="no split validation. It has: train, test"):
+    with pytest.raises(UserError, match=r"no split validation\. It has: train, test"):
         read_rows(sound_release, "sd-qbsum", "validation")
