@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache, lru_cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -88,6 +89,19 @@ def sentence_model(model_name: str) -> Any:
     return model.float()
 
 
+def sentence_vectors(model: Any, texts: Sequence[str], *, step: int = 4) -> torch.Tensor:
+    """Unit vectors for one or more texts, through which gradients can flow."""
+    tokenizer, limit = model.tokenizer, model.max_seq_length
+    ids = tokenizer(list(texts), truncation=True, max_length=limit)["input_ids"]
+    found: dict[int, torch.Tensor] = {}
+    for members, length in by_length([len(row) for row in ids], step=step):
+        rows = {"input_ids": [ids[at] for at in members]}
+        batch = tokenizer.pad(rows, "max_length", min(length, limit), return_tensors="pt")
+        pooled = model(dict(batch.to(device())))["sentence_embedding"]
+        found.update(zip(members, pooled.float(), strict=True))
+    return torch.nn.functional.normalize(torch.stack([found[at] for at in range(len(ids))]))
+
+
 class Embedder:
     """Unit vectors from a sentence-transformers model. It remembers the texts it saw lately."""
 
@@ -95,27 +109,16 @@ class Embedder:
         self.model = model.eval().to(precision(model[0].auto_model.config.hidden_size))
         self.width: int = model.get_embedding_dimension()
         self._seen: LRUCache[str, np.ndarray] = LRUCache(_REMEMBERED_TEXTS)
+        self._lock = Lock()  # a Dask worker's threads share the model
 
     def __call__(self, texts: Sequence[str]) -> np.ndarray:
-        found = {text: self._seen[text] for text in texts if text in self._seen}
-        new = [text for text in dict.fromkeys(texts) if text not in found]
-        found.update(zip(new, self._encode(new), strict=True))
-        self._seen.update((text, found[text]) for text in new)
+        with self._lock, torch.inference_mode():
+            found = {text: self._seen[text] for text in texts if text in self._seen}
+            if new := [text for text in dict.fromkeys(texts) if text not in found]:
+                vectors = sentence_vectors(self.model, new).cpu().numpy()
+                found.update(zip(new, vectors, strict=True))
+                self._seen.update(zip(new, vectors, strict=True))
         return np.array([found[text] for text in texts], np.float32).reshape(-1, self.width)
-
-    @torch.inference_mode()
-    def _encode(self, texts: list[str]) -> np.ndarray:
-        vectors = np.empty((len(texts), self.width), np.float32)
-        if not texts:
-            return vectors
-        tokenizer = self.model.tokenizer
-        ids = tokenizer(texts, truncation=True, max_length=self.model.max_seq_length)["input_ids"]
-        for members, length in by_length([len(row) for row in ids], step=4):
-            rows = {"input_ids": [ids[at] for at in members]}
-            batch = tokenizer.pad(rows, "max_length", length, return_tensors="pt").to(device())
-            pooled = self.model(dict(batch))["sentence_embedding"].float()
-            vectors[members] = torch.nn.functional.normalize(pooled).cpu().numpy()
-        return vectors
 
 
 @lru_cache(maxsize=2)

@@ -1,5 +1,223 @@
 """Commands for the labeller."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from bnqa.errors import UserError
+from flows.cli.options import DEFAULT_WORKSPACE, WorkspaceOption, print_json
+
+if TYPE_CHECKING:
+    from bnqa.settings.label import LabelSettings
+
 commands = typer.Typer()
+bundle = typer.Typer(
+    help="Train on a borrowed GPU, and bring the result home.", no_args_is_help=True
+)
+commands.add_typer(bundle, name="bundle")
+
+OutOption = Annotated[Path, typer.Option(file_okay=False, help="The folder to write.")]
+ReaderOption = Annotated[
+    str | None, typer.Option(help="The reader's base: a Hub model or a folder.")
+]
+SummariserOption = Annotated[str | None, typer.Option(help="The sentence-transformers base.")]
+EpochsOption = Annotated[int | None, typer.Option(min=1, help="Passes over the labels.")]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="NAME=VALUE", help="Any setting of the label table; repeatable."),
+]
+
+
+def _bases(reader: str | None, summariser: str | None) -> dict[str, str]:
+    """A folder is named in full, so that the labeller finds it from anywhere."""
+    given = {"reader": reader, "summariser": summariser}
+    return {
+        name: str(Path(base).resolve()) if Path(base).is_dir() else base
+        for name, base in given.items()
+        if base
+    }
+
+
+def _settings(assignments: list[str] | None, **options: Any) -> "LabelSettings":
+    """The defaults, under BNQA_LABEL__ variables, under the command's own options."""
+    from pydantic import ValidationError
+
+    from bnqa.settings import Settings
+    from bnqa.settings.label import LabelSettings
+
+    given = {name: value for name, _, value in (one.partition("=") for one in assignments or ())}
+    given |= {name: value for name, value in options.items() if value is not None}
+    try:
+        settings = LabelSettings(**Settings().label.model_dump() | given)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
+        raise UserError(f"The setting {fault['loc'][-1]}: {cause}.") from error
+    return settings.model_copy(update=_bases(settings.reader, settings.summariser))
+
+
+@commands.command("self-train")
+def self_train(
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    force: Annotated[bool, typer.Option(help="Train even if little gold is new.")] = False,
+) -> None:
+    """Train on the workspace's gold labels, certify, and store pseudo-labels and suggestions."""
+    from bnqa.store.database import get_note
+    from bnqa.workspace import Workspace
+    from flows.run import Run
+    from flows.stages import label, label_hints, label_state
+
+    run = Run(Workspace.open(workspace))
+    with run.workspace.exclusive():
+        label.self_train(run, force=force)
+        label_hints.suggest(run)
+    with run.store.read() as db:
+        print_json(get_note(db, label_state.REPORT))
+
+
+@commands.command()
+def train(
+    files: Annotated[
+        list[Path], typer.Argument(help="SQuAD-style files; unlabelled rows self-train.")
+    ],
+    out: OutOption,
+    reader: ReaderOption = None,
+    summariser: SummariserOption = None,
+    epochs: EpochsOption = None,
+    assignments: SetOption = None,
+) -> None:
+    """Train and certify a labeller. Run it again to resume."""
+    from bnqa.formats.squad import read_examples
+
+    settings = _settings(assignments, reader=reader, summariser=summariser, epochs=epochs)
+    examples = read_examples(*files)
+    if not any(one.label and one.label.kind != "unsure" for one in examples):
+        raise UserError(f"{', '.join(map(str, files))}: no question has an answer to train on.")
+    out.mkdir(parents=True, exist_ok=True)
+    from tasks.label import standalone
+
+    card = standalone.train(examples, settings, out)
+    print_json({"round": card.round, "rounds": card.rounds, "certificates": card.certificates})
+
+
+@commands.command()
+def predict(
+    folder: Annotated[Path, typer.Argument(help="A trained labeller.")],
+    file: Annotated[Path, typer.Argument(help="Questions with their contexts, SQuAD-style.")],
+) -> None:
+    """Print an answer, a summary and a confidence for each question, as JSON lines."""
+    from flows.run import log
+    from tasks.label.card import read_card
+    from tasks.label.prediction_files import prediction_row, read_questions
+
+    read_card(folder)
+    questions = read_questions(file)
+    from tasks.label.labeller import CHUNK, load_labeller
+
+    labeller = load_labeller(folder)
+    for first in range(0, len(questions), CHUNK):
+        chunk = questions[first : first + CHUNK]
+        predictions = labeller.predict([example for example, _ in chunk])
+        for (example, raw), prediction in zip(chunk, predictions, strict=True):
+            print_json(prediction_row(example, raw, prediction))
+        log.info("Predicted %d of %d", first + len(chunk), len(questions))
+    if too_long := sum(not labeller.is_certified_for(example) for example, _ in questions):
+        log.warning(
+            "%d contexts are far longer than any that the labeller was certified on, so their "
+            "predictions are not accepted. Train on texts like them.",
+            too_long,
+        )
+
+
+@commands.command()
+def evaluate(
+    gold: Annotated[Path, typer.Argument(help="A SQuAD-style file.")],
+    predictions: Annotated[
+        Path, typer.Argument(help="From `bnqa predict`, or SQuAD's {id: answer}.")
+    ],
+) -> None:
+    """Score predictions: exact match, Bangla-aware F1 and ROUGE, from 0 to 100."""
+    from tasks.label import prediction_files
+
+    print_json(prediction_files.evaluate(gold, predictions))
+
+
+@commands.command()
+def baselines(
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    release: Annotated[Path | None, typer.Option(help="A release; by default the newest.")] = None,
+    train: Annotated[list[Path] | None, typer.Option(help="A SQuAD-style set; repeatable.")] = None,
+    test: Annotated[list[Path] | None, typer.Option(help="The test file of each --train.")] = None,
+    out: Annotated[Path | None, typer.Option(file_okay=False, help="The folder to write.")] = None,
+    reader: Annotated[list[str] | None, typer.Option(help="Instead of mT5, mBERT, XLM-R.")] = None,
+    summariser: Annotated[list[str] | None, typer.Option(help="Instead of the five.")] = None,
+    train_items: Annotated[int, typer.Option(min=0, help="Sample each training set.")] = 0,
+    test_items: Annotated[int, typer.Option(min=0, help="Sample each test set.")] = 0,
+    epochs: EpochsOption = None,
+    assignments: SetOption = None,
+) -> None:
+    """Write the thesis's tables 6.3 to 6.5. Run it again to resume."""
+    from bnqa.workspace import Workspace
+    from flows.stages.label_baselines import newest_release, write_baselines
+
+    if len(train or ()) != len(test or ()):
+        raise UserError("Give one --test for each --train.")
+    settings = _settings(assignments, epochs=epochs)
+    if release is None and not train:
+        release = newest_release(Workspace.open(workspace))
+        out = out or workspace / "baselines" / release.name
+    tables = write_baselines(
+        out or Path("baselines"),
+        settings,
+        release,
+        list(zip(train or (), test or (), strict=True)),
+        readers=reader or (),
+        summarisers=summariser or (),
+        train_items=train_items,
+        test_items=test_items,
+    )
+    typer.echo(tables, nl=False)
+
+
+@bundle.command("export")
+def export_bundle(
+    file: Annotated[Path, typer.Argument(dir_okay=False, help="The bundle to write, a zip file.")],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Write the training labels and the unlabelled pool to one file."""
+    from bnqa.workspace import Workspace
+    from flows.run import Run
+    from flows.stages import label_bundle
+
+    run = Run(Workspace.open(workspace))
+    with run.workspace.exclusive():
+        label_bundle.export_bundle(run, file)
+
+
+@bundle.command("train")
+def train_bundle(
+    file: Annotated[Path, typer.Argument(help="From `bnqa bundle export`.")],
+    out: OutOption,
+    reader: Annotated[str | None, typer.Option(help="Where the reader's base is here.")] = None,
+    summariser: Annotated[str | None, typer.Option(help="Where the other base is here.")] = None,
+) -> None:
+    """Self-train on a bundle and predict its pool, with no workspace. Run it again to resume."""
+    from tasks.label.bundle import train_bundle
+
+    train_bundle(file, out, _bases(reader, summariser))
+
+
+@bundle.command("import")
+def import_bundle(
+    folder: Annotated[Path, typer.Argument(help="From `bnqa bundle train`.")],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Check the result against the workspace's texts, certify it, and store its pseudo-labels."""
+    from bnqa.workspace import Workspace
+    from flows.run import Run
+    from flows.stages.label_bundle import import_result
+
+    run = Run(Workspace.open(workspace))
+    with run.workspace.exclusive():
+        import_result(run, folder)

@@ -11,15 +11,38 @@ from bnqa.files import replacing
 from bnqa.keys import digest
 
 
-@cache
 def tiny_encoder():
     """Its folder, as a string: a base for the reader and for sentence-transformers alike."""
-    folder = Path(tempfile.gettempdir(), f"bnqa-encoder-{digest(Path(__file__).read_text())[:12]}")
+    return _folder("encoder", _build)
+
+
+def tiny_writer():
+    """A T5 with the same tokenizer."""
+    return _folder("writer", _build_writer)
+
+
+@cache
+def _folder(name, build):
+    folder = Path(tempfile.gettempdir(), f"bnqa-{name}-{digest(Path(__file__).read_text())[:12]}")
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             with replacing(folder) as scratch:
-                _build(scratch)
+                build(scratch)
     return str(folder)
+
+
+def _build_writer(folder):
+    import torch
+    from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
+
+    tokenizer = AutoTokenizer.from_pretrained(tiny_encoder())
+    tokenizer.save_pretrained(folder)
+    sizes = {"d_model": 32, "d_kv": 16, "d_ff": 64, "num_layers": 1, "num_heads": 2}
+    ends = {"decoder_start_token_id": 0, "eos_token_id": tokenizer.sep_token_id}
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        config = T5Config(vocab_size=len(tokenizer), dropout_rate=0.0, **sizes, **ends)
+        T5ForConditionalGeneration(config).save_pretrained(folder)
 
 
 def _build(folder):

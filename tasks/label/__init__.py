@@ -1,0 +1,1 @@
+"""The labeller: it reads articles, picks summaries, and knows when it can be trusted."""

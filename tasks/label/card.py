@@ -1,0 +1,85 @@
+"""A trained labeller's folder: labeller.json, and the trained weights of its two networks."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from bnqa.errors import UserError
+from bnqa.files import read_text, replacing
+from bnqa.records import LabelKind
+from tasks.label.certificates import Certificate, Step
+from tasks.label.outcomes import Kind
+
+FORMAT = 1
+CARD_FILE = "labeller.json"
+READER_FILE = "reader.safetensors"
+SUMMARISER_FILE = "summariser.safetensors"
+
+Weights = dict[str, float]
+
+
+class Style(Struct, frozen=True):
+    """How one kind of summary is picked."""
+
+    weights: Weights
+    keep: float  # a further sentence must be this share as likely as the best
+
+
+class Judge(Struct, frozen=True, kw_only=True):
+    """The linear models that turn what the networks saw into a prediction and its confidence."""
+
+    kinds: tuple[LabelKind, ...]  # it gives only the kinds of answer that it was taught
+    unanswerable: Weights
+    single: Style
+    multi: Style
+    confidence: dict[Kind, Weights]
+
+
+class Round(Struct, frozen=True, kw_only=True):
+    """One round's results on validation, as shares."""
+
+    round: int
+    pseudo_labels: int
+    f1: float | None
+    exact_match: float | None
+    summary_f1: float | None
+    precision: float | None  # of the predictions that the strategy would take as pseudo-labels
+    kept: bool = True
+
+
+class Card(Struct, frozen=True, kw_only=True):
+    format: int = FORMAT
+    key: str = ""  # of the labels, texts and settings that it was trained on
+    reader: str
+    summariser: str
+    passages: int
+    ranker: Weights
+    judge: Judge
+    round: int = 0
+    rounds: tuple[Round, ...] = ()
+    steps: dict[Kind, list[Step]] = {}
+    certificates: dict[Kind, Certificate] = {}
+    longest_text: int = 0  # certified, in characters; 0 sets no limit
+
+
+class _Version(Struct):
+    format: int
+
+
+def read_card(folder: Path) -> Card:
+    path = folder / CARD_FILE
+    if not path.is_file():
+        raise UserError(f"{folder} is not a trained labeller: it has no {CARD_FILE}.")
+    try:
+        text = read_text(path, limit=2**24)
+        if msgspec.json.decode(text, type=_Version).format > FORMAT:
+            raise UserError(f"{path} was made by a newer bnqa. Upgrade to use it.")
+        return msgspec.json.decode(text, type=Card)
+    except msgspec.DecodeError as error:
+        raise UserError(f"{path} is damaged: {error}.") from error
+
+
+def write_card(folder: Path, card: Card) -> None:
+    with replacing(folder / CARD_FILE) as scratch:
+        scratch.write_bytes(msgspec.json.format(msgspec.json.encode(card)))

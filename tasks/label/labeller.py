@@ -1,0 +1,95 @@
+"""A trained labeller: from examples to answers, summaries and confidence."""
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+from threading import Lock
+
+from msgspec.structs import replace
+
+from bnqa.records import Example
+from tasks.encoder import Embedder
+from tasks.label import answers, judgement, weights
+from tasks.label.card import READER_FILE, SUMMARISER_FILE, Card, read_card
+from tasks.label.certificates import accepts
+from tasks.label.judgement import Observation
+from tasks.label.outcomes import Prediction, claims
+from tasks.label.reader import Reader
+from tasks.label.reading import read
+from tasks.label.summaries import shortlists
+from tasks.label.summariser import new_summariser
+
+CHUNK = 64
+# A Dask worker's threads share one labeller.
+_LOCK = Lock()
+
+
+def text_length(example: Example) -> int:
+    return len(example.document.text)
+
+
+class Labeller:
+    def __init__(self, folder: Path, card: Card) -> None:
+        self.folder, self.card = folder, card
+
+    @cached_property
+    def reader(self) -> Reader:
+        reader = Reader(self.card.reader)
+        weights.load(reader, self.folder / READER_FILE)
+        return reader.freeze()
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        model = new_summariser(self.card.summariser)
+        weights.load(model, self.folder / SUMMARISER_FILE)
+        return Embedder(model)
+
+    def observe(self, examples: Sequence[Example], *, summaries: bool = True) -> list[Observation]:
+        seen: list[Observation] = []
+        card = self.card
+        for first in range(0, len(examples), CHUNK):
+            chunk = examples[first : first + CHUNK]
+            with _LOCK:
+                readings = read(self.reader, chunk, card.ranker, card.passages)
+                found = [
+                    answers.choose(example, reading, card.judge.kinds)
+                    for example, reading in zip(chunk, readings, strict=True)
+                ]
+                if summaries:
+                    places = [answer.places if answer else [] for answer in found]
+                    seen += map(
+                        Observation, found, shortlists(self.embedder, chunk, card.ranker, places)
+                    )
+                else:
+                    seen += (Observation(answer, None) for answer in found)
+        return seen
+
+    def is_certified_for(self, example: Example) -> bool:
+        """A bound earned on paragraphs says nothing about whole articles."""
+        return not self.card.longest_text or text_length(example) <= self.card.longest_text
+
+    def decide(self, example: Example, seen: Observation) -> Prediction:
+        prediction = judgement.predict(self.card.judge, example, seen)
+        certificates = self.card.certificates if self.is_certified_for(example) else {}
+        taken = [accepts(certificates, example.id, one) for one in claims(example, prediction)]
+        return replace(prediction, accepted=taken[0], summary_accepted=taken[-1])
+
+    def predict(self, examples: Sequence[Example], *, summaries: bool = True) -> list[Prediction]:
+        return list(map(self.decide, examples, self.observe(examples, summaries=summaries)))
+
+
+@lru_cache(maxsize=1)
+def _with_weights(folder: Path, _key: str) -> Labeller:
+    return Labeller(folder, read_card(folder))
+
+
+def load_labeller(folder: Path | str) -> Labeller:
+    """The labeller in a folder. The last one used keeps its networks loaded."""
+    card = read_card(Path(folder))
+    labeller = _with_weights(Path(folder).resolve(), card.key)
+    labeller.card = card
+    return labeller
+
+
+def predict_batch(folder: str, examples: list[Example]) -> list[Prediction]:
+    return load_labeller(folder).predict(examples)

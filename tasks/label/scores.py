@@ -1,0 +1,92 @@
+"""Scores from 0 to 100 for sets of predictions, with bootstrap intervals over articles."""
+
+from collections.abc import Sequence
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bnqa.metrics import RIGHT_AT, exact_match, rouge_l, rouge_n, sentence_f1, token_f1
+from bnqa.records import Example, Label
+
+_RESAMPLES = 1000
+
+
+class Pair(NamedTuple):
+    """An answer and the gold ones: none where the question is unanswerable."""
+
+    page: str
+    answer: str
+    golds: Sequence[str]
+
+
+def percent(values: Sequence[float]) -> float | None:
+    return round(100 * fmean(values), 2) if len(values) else None
+
+
+def interval(values: Sequence[float], pages: Sequence[str]) -> list[float]:
+    """A 95% interval for the mean. Articles are resampled, since their questions go together."""
+    _, page_of = np.unique(pages, return_inverse=True)
+    sums, sizes = np.bincount(page_of, values), np.bincount(page_of)
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(sums), size=len(sums)) for _ in range(_RESAMPLES))
+    means = [sums[drawn].sum() / sizes[drawn].sum() for drawn in draws]
+    return [round(100 * float(edge), 2) for edge in np.quantile(means, [0.025, 0.975])]
+
+
+def answer_text(example: Example, label: Label) -> str:
+    """A label's best answer as text: a span, yes or no, or nothing."""
+    return next(iter(answer_texts(example, label)), "")
+
+
+def answer_texts(example: Example, label: Label) -> list[str]:
+    return [label.kind] if label.kind in ("yes", "no") else example.answer_texts(label)
+
+
+def _brief(pairs: Sequence[Pair]) -> dict[str, Any]:
+    f1 = [token_f1(pair.answer, pair.golds) for pair in pairs]
+    return {
+        "exact_match": percent([exact_match(pair.answer, pair.golds) for pair in pairs]),
+        "f1": percent(f1),
+        "right": percent([one >= RIGHT_AT for one in f1]),
+        "count": len(pairs),
+    }
+
+
+def score_answers(pairs: Sequence[Pair]) -> dict[str, Any]:
+    scores = _brief(pairs)
+    if not pairs:
+        return scores
+    pages = [pair.page for pair in pairs]
+    return scores | {
+        "exact_match_interval": interval([exact_match(*pair[1:]) for pair in pairs], pages),
+        "f1_interval": interval([token_f1(*pair[1:]) for pair in pairs], pages),
+        "rouge_l": percent(
+            [max(rouge_l(answer, gold) for gold in golds or [""]) for _, answer, golds in pairs]
+        ),
+        "answerable": _brief([pair for pair in pairs if pair.golds]),
+        "unanswerable": _brief([pair for pair in pairs if not pair.golds]),
+    }
+
+
+def score_summaries(examples: Sequence[Example], labels: Sequence[Label]) -> dict[str, Any]:
+    """`labels` against the examples' own summaries; `f1` counts sentences."""
+    pairs = [
+        (one, label, one.label) for one, label in zip(examples, labels, strict=True) if one.label
+    ]
+    f1 = [sentence_f1(label.summary, gold.summary) for _, label, gold in pairs]
+    texts = [
+        [one.summary_text(Label("summary_only", (), tuple(sorted(side.summary)))) for side in sides]
+        for one, *sides in pairs
+    ]
+    pages = [one.page for one, _, _ in pairs]
+    return {
+        "exact_match": percent([one == 1 for one in f1]),
+        "f1": percent(f1),
+        "count": len(pairs),
+        "exact_match_interval": interval([float(one == 1) for one in f1], pages),
+        "f1_interval": interval(f1, pages),
+        "rouge_1": percent([rouge_n(said, gold, 1) for said, gold in texts]),
+        "rouge_2": percent([rouge_n(said, gold, 2) for said, gold in texts]),
+        "rouge_l": percent([rouge_l(said, gold) for said, gold in texts]),
+    }
