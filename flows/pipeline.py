@@ -13,6 +13,7 @@ from bnqa.workspace import Workspace
 from flows.cli.options import DEFAULT_WORKSPACE
 from flows.prefect_run import PrefectRun, Step
 from flows.run import log
+from flows.stages import label_baselines
 from flows.stages.order import GENERATING, LABELLING, RELEASING, Stages, building, collecting
 from flows.stages.sources import end_sweep
 from flows.status import status_of
@@ -40,6 +41,12 @@ def self_train(workspace: str = "") -> None:
 def generate_questions(workspace: str = "") -> None:
     """Generate questions for the articles that the settings name."""
     _run(workspace, GENERATING)
+
+
+@flow(name="baselines")
+def baselines(workspace: str = "") -> None:
+    """The thesis's baseline tables, on the newest release."""
+    _run(workspace, {"baselines": label_baselines.baselines})
 
 
 @flow(name="release")

@@ -35,7 +35,8 @@ def status_of(workspace: Workspace) -> Status:
     with workspace.store.read() as db:
         stages = funnel(db)
         queues = waiting(db, workspace.settings.annotation)
-        labeller, release = get_note(db, "labeller"), get_note(db, "release")
+        labeller, release = get_note(db, "labeller"), get_note(db, "release", {})
+    release = release if release.get("version") else None
     return Status(
         workspace.settings.simulated,
         stages,

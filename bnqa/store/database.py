@@ -24,7 +24,7 @@ _WAIT_SECONDS = 120
 class Store:
     """`read()` sees one snapshot. `write()` is one transaction at a time, so keep it short."""
 
-    def __init__(self, where: str | Path) -> None:
+    def __init__(self, where: str | Path, *, name: str = "") -> None:
         try:
             is_file = isinstance(where, Path)
             self.url = (
@@ -37,9 +37,13 @@ class Store:
                 "store under [run] must be a URL such as postgresql+psycopg://host/bnqa, and needs "
                 f"bnqa's [cluster] extra: {error}"
             ) from error
+        self.name = name or str(where if is_file else self.url)
         if self.is_sqlite:
             event.listen(self.engine, "connect", _set_up_sqlite)
         migrate(self)
+
+    def close(self) -> None:
+        self.engine.dispose()
 
     def read(self) -> AbstractContextManager[Connection]:
         return self._transaction(
@@ -64,7 +68,7 @@ class Store:
                 raise
             cause = str(error.orig).strip().partition("\n")[0]
             raise StoreError(
-                f"{self.url.database if self.is_sqlite else self.url}: {cause}. Work saved before "
+                f"{self.name}: {cause}. Work saved before "
                 "this is safe. Check the free disk space and the store, then run again."
             ) from error
 

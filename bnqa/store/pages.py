@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import asdict
 from sqlalchemy import Connection, delete, insert, select, update
 
-from bnqa.keys import split_of
+from bnqa.keys import Split, split_of
 from bnqa.records import Document
 from bnqa.store.database import batched, upsert
 from bnqa.store.tables import documents, items, page_titles, pages
@@ -21,7 +21,12 @@ def find_pages(db: Connection, titles: Iterable[str]) -> dict[str, int]:
 
 
 def ensure_page(
-    db: Connection, title: str, *, wiki_id: int | None = None, aliases: Sequence[str] = ()
+    db: Connection,
+    title: str,
+    *,
+    wiki_id: int | None = None,
+    aliases: Sequence[str] = (),
+    split: Split | None = None,
 ) -> int:
     """The page with this wiki id or title, made if it is new.
 
@@ -37,7 +42,7 @@ def ensure_page(
         by_title = select(pages.c.id).where(pages.c.id.in_(named), pages.c.wiki_id.is_(None))
         found += db.scalars(by_title.order_by(pages.c.id))
     if not found:
-        row = {"wiki_id": wiki_id, "title": title, "split": split_of(wiki_id or title)}
+        row = {"wiki_id": wiki_id, "title": title, "split": split or split_of(wiki_id or title)}
         found = [db.execute(insert(pages).returning(pages.c.id), row).scalar_one()]
     elif wiki_id is not None:
         db.execute(update(pages).where(pages.c.id == found[0]).values(wiki_id=wiki_id, title=title))
@@ -68,7 +73,7 @@ def save_documents(db: Connection, texts: Iterable[tuple[Document, int | None]])
     """Freeze each (document, page id) and return the documents' ids."""
     rows = [asdict(text) | {"id": text.id, "page_id": page_id} for text, page_id in texts]
     upsert(db, documents, rows, replace=False)
-    return [row["id"] for row in rows]
+    return [str(row["id"]) for row in rows]
 
 
 def load_documents(db: Connection, ids: Iterable[str]) -> Mapping[str, Document]:

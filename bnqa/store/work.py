@@ -1,7 +1,6 @@
 """People's work: append-only wordings and labels, and what each item's labels come to."""
 
 import time
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, Literal
@@ -14,6 +13,7 @@ from bnqa.errors import UserError
 from bnqa.metrics import RIGHT_AT, sentence_f1, token_f1
 from bnqa.records import TRUSTED, Label, MadeBy, Task
 from bnqa.store.database import batched, upsert
+from bnqa.store.history import current_wording, label_histories, latest_labels, wording_histories
 from bnqa.store.tables import document_sets, documents, gold, items, labels, wordings
 
 
@@ -62,23 +62,6 @@ def _append(db: Connection, table: Table, rows: list[dict[str, Any]]) -> list[di
     return list(new.values())
 
 
-def _by_item(rows: Iterable[Row[Any]]) -> dict[str, list[Row[Any]]]:
-    grouped = defaultdict(list)
-    for row in rows:
-        grouped[row.item_id].append(row)
-    return grouped
-
-
-def wording_histories(db: Connection, ids: Sequence[str]) -> dict[str, list[Row[Any]]]:
-    """The wordings of a batch of items, oldest first."""
-    return _by_item(db.execute(_WORDINGS, {"items": ids}))
-
-
-def label_histories(db: Connection, ids: Sequence[str], task: Task) -> dict[str, list[Row[Any]]]:
-    """The labels of a batch of items, oldest first."""
-    return _by_item(db.execute(_LABELS, {"items": ids, "task": task}))
-
-
 def record_wording(db: Connection, wording: Wording) -> bool:
     """Append a wording; False if it was there already. A changed question unsettles its labels."""
     return bool(record_wordings(db, [wording]))
@@ -92,12 +75,24 @@ def record_wordings(db: Connection, many: Iterable[Wording]) -> int:
         if not new:
             continue
         count += len(new)
-        histories = wording_histories(db, list({row["item_id"] for row in new}))
-        db.execute(_UPDATE_ITEM, [_worded(*history) for history in histories.items()])
+        histories = _reword(db, list({row["item_id"] for row in new}))
         labelled = db.execute(_LABELLED, {"items": list(histories)}).all()
         for task in {row.task for row in labelled}:
             _settle(db, [row.item_id for row in labelled if row.task == task], task)
     return count
+
+
+def _reword(db: Connection, ids: list[str]) -> dict[str, list[Row[Any]]]:
+    if histories := wording_histories(db, ids):
+        db.execute(_UPDATE_ITEM, [_worded(*history) for history in histories.items()])
+    return histories
+
+
+def renew(db: Connection, ids: list[str]) -> None:
+    """Work out the questions and the gold of items whose history was added to from elsewhere."""
+    _reword(db, ids)
+    _settle(db, ids, "single")
+    _settle(db, ids, "multi")
 
 
 def _worded(item_id: str, history: Sequence[Any]) -> dict[str, Any]:
@@ -109,34 +104,6 @@ def _worded(item_id: str, history: Sequence[Any]) -> dict[str, Any]:
         elif current.action == "verified" and current.made_by in TRUSTED:
             values["verified_by"] = current.made_by
     return values
-
-
-def _maker(row: Any) -> tuple[str, bool]:
-    """Who may correct a row or take it back. A model cannot do so under a person's name."""
-    return row.author, row.made_by == "human"
-
-
-def standing_wordings(history: Sequence[Any]) -> list[Any]:
-    """Those of an item's wordings, as rows or records, that were not taken back."""
-    standing: list[Any] = []
-    for row in history:
-        if row.action != "retracted":
-            standing.append(row)
-        elif own := [earlier for earlier in standing if _maker(earlier) == _maker(row)]:
-            standing.remove(own[-1])
-    return standing
-
-
-def current_wording(history: Sequence[Any]) -> Any:
-    """A verdict outranks a proposal and a person a model; among equals the latest stands."""
-    return max(
-        reversed(standing_wordings(history)),
-        key=lambda row: (
-            row.action != "proposed" and row.made_by in TRUSTED,
-            row.made_by == "human",
-        ),
-        default=None,
-    )
 
 
 def check_label(label: Label, texts: Sequence[str]) -> None:
@@ -194,13 +161,7 @@ def agree(first: Label, second: Label, text: str) -> bool:
 
 
 def standing_labels(db: Connection, item_id: str, task: Task) -> list[Row[Any]]:
-    """Each author's latest label, oldest first, unless it was taken back."""
     return latest_labels(label_histories(db, [item_id], task)[item_id])
-
-
-def latest_labels(history: Sequence[Row[Any]]) -> list[Row[Any]]:
-    latest = {(_maker(row), row.adjudicates): row for row in history}
-    return sorted((row for row in latest.values() if row.label), key=lambda row: row.id)
 
 
 def settle(db: Connection, item_id: str, task: Task) -> None:
@@ -266,12 +227,6 @@ _KEYS = {
     table: select(table.c.key).where(table.c.key.in_(bindparam("keys", expanding=True)))
     for table in (wordings, labels)
 }
-_WORDINGS = select(wordings).where(wordings.c.item_id.in_(_ITEMS)).order_by(wordings.c.id)
-_LABELS = (
-    select(labels)
-    .where(labels.c.item_id.in_(_ITEMS), labels.c.task == bindparam("task"))
-    .order_by(labels.c.id)
-)
 _LABELLED = select(gold.c.item_id, gold.c.task).where(gold.c.item_id.in_(_ITEMS))
 _QUESTIONS = select(items.c.id, items.c.question).where(items.c.id.in_(_ITEMS))
 _TEXT = select(documents.c.text).where(documents.c.id == bindparam("document"))

@@ -1,5 +1,67 @@
 """Commands for nightly operation."""
 
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from bnqa.errors import UserError
+from flows.cli.options import DEFAULT_WORKSPACE, WorkspaceOption
+
 commands = typer.Typer()
+
+
+@commands.command()
+def deploy(
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="For Prefect's UI and API.")] = 4200,
+    gpu_worker: Annotated[
+        bool, typer.Option(help="Also work the pool bnqa-gpu, unless another machine does.")
+    ] = True,
+) -> None:
+    """Start a local Prefect server, pools and worker, and deploy the nightly build and the rest."""
+    from bnqa.workspace import Workspace
+    from flows import deploy as deployment
+
+    deployment.deploy(Workspace.open(workspace), port=port, gpu_worker=gpu_worker)
+
+
+@commands.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The backup to write.")],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Save all human work, with the texts it was made on and the settings, in one file."""
+    from bnqa.store.backup import back_up
+    from bnqa.workspace import Workspace
+
+    if file.exists():
+        raise UserError(f"{file} exists already. A backup never replaces a file: name a new one.")
+    opened = Workspace.open(workspace)
+    # Without [run]: it may hold a password, and a restored copy must not share the old store.
+    settings = opened.settings.model_dump(mode="json", exclude_defaults=True, exclude={"run"})
+    back_up(opened.store, settings, file)
+    typer.echo(f"Wrote {file}")
+
+
+@commands.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file from `bnqa backup`.")],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Add a backup's work to a workspace, made if it is missing. Nothing there is overwritten."""
+    from bnqa.store.backup import Backup
+    from bnqa.workspace import SETTINGS_FILE, Workspace
+
+    with closing(Backup(file)) as saved:
+        if (workspace / SETTINGS_FILE).exists():
+            opened = Workspace.open(workspace)
+        else:
+            opened = Workspace.create(workspace, saved.settings)
+        if saved.settings.get("simulated") and not opened.settings.simulated:
+            raise UserError(f"{file} is of a simulated workspace, and {workspace} is a real one.")
+        with opened.exclusive():
+            added = saved.merge_into(opened.store)
+    typer.echo("Added " + ", ".join(f"{count:,} {name}" for name, count in added.items()) + ".")
+    typer.echo("Sign-in links are not restored: give each person a new one with `bnqa invite`.")

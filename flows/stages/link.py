@@ -61,8 +61,7 @@ def _from_table(run: Run, titles: Sequence[str]) -> dict[str, Link]:
     from tasks.wiki.title_table import read_title_table
 
     table = read_title_table(run.workspace.path(run.settings.wiki.titles))
-    found = {title: table.get(plain_title(title)) for title in titles}
-    return {title: Link(bangla, None if bangla else NO_LINK) for title, bangla in found.items()}
+    return {title: table.get(plain_title(title), Link(reason=NO_LINK)) for title in titles}
 
 
 def _save(run: Run, found: Mapping[str, Link]) -> None:

@@ -1,5 +1,6 @@
 """One NQ record, in the original or the simplified format, as a question with its evidence."""
 
+import codecs
 import html as entities
 import re
 from collections import Counter
@@ -25,6 +26,7 @@ _UNSEEN = re.compile(
 )
 _BLOCK_TAG = re.compile(r"</?(?:p|br|div|li|dd|dt|td|th|tr|caption)\b[^>]*>", re.I)
 _TAG = re.compile(r"</?[A-Za-z][^>]*>")
+_GIVEN_SPAN = re.compile(rb'"start_byte":\s*\d')
 _VERDICTS: dict[str, Literal["yes", "no"]] = {"YES": "yes", "NO": "no"}
 
 
@@ -68,24 +70,30 @@ _decode = msgspec.json.Decoder(Record).decode
 
 def parse_line(line: bytes) -> Question:
     """Raises ValueError for a broken record."""
-    return to_question(_decode(_without_tokens(line)))
+    return to_question(_decode(line.removeprefix(codecs.BOM_UTF8)))
 
 
-def _without_tokens(line: bytes) -> bytes:
-    """The token list is two thirds of a record and is not needed, so it is not even skipped over.
+def needed_part(lines: bytearray, start: int, end: int) -> bytes:
+    """A line without its tokens, and without its HTML if that holds neither an answer nor a link.
 
-    It is cut only where the published order of keys shows that nothing else lies in between.
+    The two are nearly all of a record. They are cut out only where the published order of keys
+    shows that nothing else lies in between.
     """
-    start, end = line.find(b'"document_tokens":'), line.rfind(b'"document_url":')
-    in_order = (
-        0 < start < end
-        and line.rfind(b'"document_title":', 0, start) > 0
-        and line.find(b'"annotations":', 0, start) > 0
-        and line.find(b'"document_html":', 0, start) > 0
-        and line.find(b'"example_id":', end) > 0
-        and line.find(b'"question_text":', end) > 0
-    )
-    return line[:start] + line[end:] if in_order else line
+    notes = lines.find(b'"annotations":', start, end)
+    html = lines.find(b'"document_html":', start, end)
+    tokens = lines.find(b'"document_tokens":', start, end)
+    title = lines.rfind(b'"document_title":', start, tokens)
+    url = lines.rfind(b'"document_url":', start, end)
+    number = lines.find(b'"example_id":', url, end)
+    question = lines.find(b'"question_text":', url, end)
+    if not 0 < notes < html < title < tokens < url < number < question:
+        kept = [(start, end)]
+    elif _GIVEN_SPAN.search(lines, notes, html) or lines.rfind(b"interwiki-bn", html, title) > 0:
+        kept = [(start, tokens), (url, end)]
+    else:
+        kept = [(start, html), (title, tokens), (url, end)]
+    with memoryview(lines) as view:
+        return b"".join([view[first:last] for first, last in kept])
 
 
 def to_question(record: Record) -> Question:

@@ -19,10 +19,12 @@ class RemoteFile(io.RawIOBase):
     def __init__(self, url: str) -> None:
         self.url = url
         self._session = requests.Session()
-        self._session.headers |= {
-            "User-Agent": f"bnqa/{__version__}",
-            "Accept-Encoding": "identity",
-        }
+        self._session.headers.update(
+            {
+                "User-Agent": f"bnqa/{__version__}",
+                "Accept-Encoding": "identity",
+            }
+        )
         self._response: requests.Response | None = None
         self._position = 0
         self._to_skip = 0

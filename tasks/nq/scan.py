@@ -1,12 +1,11 @@
 """Stream a shard, never unpacking it to disk."""
 
-import codecs
 import io
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 import msgspec
@@ -14,12 +13,12 @@ from isal import igzip, isal_zlib
 from msgspec import Struct
 
 from bnqa.errors import UserError
-from tasks.nq.record import Question, parse_line
+from tasks.nq.record import Question, needed_part, parse_line
 from tasks.nq.remote import RemoteFile
 from tasks.nq.sources import is_remote
 
 MAX_RECORD_BYTES = 64 * 2**20
-_BUFFER_BYTES = 2**20
+_CHUNK_BYTES = 2**17
 
 
 class Shard(Struct, frozen=True):
@@ -47,6 +46,9 @@ class Scanned(Struct):
 
 def scan_shard(shard: Shard) -> Scanned:
     """A failure comes back with the questions before it, so that other shards can go on."""
+    # Once glibc has freed a block this large, it stops handing every page's memory back to the
+    # system and asking for it again, which took a third of the time.
+    bytes(2**24)
     scanned = Scanned([])
     try:
         with closing(_records(shard.source)) as records:
@@ -78,28 +80,37 @@ def _records(source: str) -> Generator[tuple[Callable[[Any], Question], Any], No
     """Each record, with the function that parses it."""
     name = (urlsplit(source).path if is_remote(source) else source).lower()
     raw: Any = RemoteFile(source) if is_remote(source) else Path(source).open("rb", buffering=0)  # noqa: SIM115
-    with io.BufferedReader(raw, _BUFFER_BYTES) as stream:
+    with io.BufferedReader(raw, _CHUNK_BYTES) as stream:
         if name.endswith(".parquet"):
             from tasks.nq.parquet import parse_row, read_rows
 
             yield from ((parse_row, row) for row in read_rows(stream))
-        elif name.endswith(".gz"):
-            inflated: Any = igzip.IGzipFile(fileobj=stream)
-            yield from _lines(io.BufferedReader(inflated, _BUFFER_BYTES))
         else:
-            yield from _lines(stream)
+            text: Any = igzip.IGzipFile(fileobj=stream) if name.endswith(".gz") else stream
+            yield from ((parse_line, line) for line in _lines(text) if line and not line.isspace())
 
 
-def _lines(stream: IO[bytes]) -> Iterator[tuple[Callable[[bytes], Question], bytes]]:
-    while line := stream.readline(MAX_RECORD_BYTES):
-        if len(line) == MAX_RECORD_BYTES:
+def _lines(stream: io.BufferedIOBase) -> Iterator[bytes]:
+    """What is needed of each line, through one buffer. `readline` takes longer than inflating."""
+    buffer, filled = bytearray(), 0
+    while True:
+        if filled > MAX_RECORD_BYTES:
             raise ValueError(f"a record is longer than {MAX_RECORD_BYTES >> 20} MB")
-        if line.isspace():
-            continue
-        line = line.removeprefix(codecs.BOM_UTF8)
-        if not line.endswith(b"\n") and line.startswith(b"{") and not _is_whole(line):
-            raise EOFError("its last record is cut short")
-        yield parse_line, line
+        buffer += bytes(max(filled + _CHUNK_BYTES - len(buffer), 0))
+        count = stream.readinto(memoryview(buffer)[filled : filled + _CHUNK_BYTES])
+        if not count:
+            break
+        start, unseen, filled = 0, filled, filled + count
+        while (end := buffer.find(b"\n", max(start, unseen), filled)) >= 0:
+            yield needed_part(buffer, start, end)
+            start = end + 1
+        if start:
+            buffer[: filled - start] = buffer[start:filled]
+            filled -= start
+    last = bytes(buffer[:filled])
+    if last.startswith(b"{") and not _is_whole(last):
+        raise EOFError("its last record is cut short")
+    yield last
 
 
 def _is_whole(line: bytes) -> bool:

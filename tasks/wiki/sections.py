@@ -14,7 +14,7 @@ _SPELLING = str.maketrans({"ী": "ি", "ূ": "ু", "ঃ": "", ":": "", " ": 
 
 def _key(heading: str) -> str:
     """A heading without the differences between its usual spellings."""
-    return fold(heading).translate(_SPELLING).replace("আরো", "আরও").removesuffix("সমুহ")
+    return re.sub("আরোও?", "আরও", fold(heading).translate(_SPELLING)).removesuffix("সমুহ")
 
 
 def _keys(headings: str) -> frozenset[str]:

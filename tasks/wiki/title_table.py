@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from bnqa.errors import UserError
 from bnqa.formats.tables import read_table
-from tasks.wiki.titles import plain_title
+from tasks.wiki.titles import Link, plain_title
 
 _COLUMNS = {
     "en_title": ("en_title", "en", "english", "english title"),
@@ -12,10 +11,11 @@ _COLUMNS = {
 }
 
 
-def read_title_table(path: Path) -> dict[str, str]:
-    links: dict[str, str] = {}
-    for place, row in read_table(path, _COLUMNS, required=tuple(_COLUMNS)):
-        english, bangla = (plain_title(str(row.get(name) or "")) for name in _COLUMNS)
-        if english and bangla and links.setdefault(english, bangla) != bangla:
-            raise UserError(f"{place}: {english} was linked to {links[english]} above. Keep one.")
+def read_title_table(path: Path) -> dict[str, Link]:
+    """Where a title has several rows, such as an old and a new name, the first counts."""
+    links: dict[str, Link] = {}
+    for _, row in read_table(path, _COLUMNS, required=tuple(_COLUMNS), headerless=tuple(_COLUMNS)):
+        english, bangla = (plain_title(str(row.get(name, ""))) for name in _COLUMNS)
+        if english and bangla:
+            links.setdefault(english, Link(bangla))
     return links

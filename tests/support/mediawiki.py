@@ -18,6 +18,7 @@ wfLoadExtension('Cite');
 $wgArticlePath = '/wiki/$1';
 $wgScriptPath = '/w';
 $wgJobRunRate = 0;
+$wgParserCacheType = CACHE_NONE;
 $wgUseImageMagick = false;
 $wgCacheDirectory = __DIR__ . '/cache';
 $wgLocalisationCacheConf['store'] = 'array';

@@ -1,0 +1,73 @@
+"""One command for nightly operation: a Prefect server, the pools, a worker and the deployments."""
+
+import os
+import subprocess
+import sys
+from contextlib import ExitStack
+from importlib.resources import files
+
+from bnqa.errors import UserError
+from bnqa.workspace import Workspace
+from flows.run import log
+from flows.server import Server
+
+POOLS = ("bnqa", "bnqa-gpu")
+
+
+def deploy(workspace: Workspace, *, port: int, gpu_worker: bool) -> None:
+    """Runs until it is stopped. With PREFECT_API_URL set, that server is used instead of a new one."""
+    with ExitStack() as running:
+        api = os.environ.get("PREFECT_API_URL")
+        if not api:
+            log.info("Starting Prefect's server")
+            server = Server(workspace.prefect_home, port=port, full=True)
+            running.callback(server.stop)
+            server.wait_until_ready()
+            api = server.api
+        environment = os.environ | {"PREFECT_API_URL": api, "BNQA_WORKSPACE": str(workspace.root)}
+        os.environ["PREFECT_API_URL"] = api
+        _create_pools()
+        definitions = files("flows") / "prefect.yaml"
+        command = ["--no-prompt", "deploy", "--all", "--prefect-file", str(definitions)]
+        done = subprocess.run(
+            [sys.executable, "-m", "prefect", *command],
+            env=environment,
+            cwd=workspace.root,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode:
+            raise UserError(f"Prefect could not deploy: {(done.stderr or done.stdout)[-500:]}")
+        print(
+            f"Deployed. Watch runs at {api.removesuffix('/api')}, or start one now:\n"
+            f"  PREFECT_API_URL={api} prefect deployment run build/nightly --watch\n"
+            "The worker runs until Ctrl-C.",
+            flush=True,
+        )
+        os.chdir(workspace.root)
+        _work(POOLS if gpu_worker else POOLS[:1])
+
+
+def _create_pools() -> None:
+    from prefect import get_client
+    from prefect.client.schemas.actions import WorkPoolCreate
+    from prefect.workers.process import ProcessWorker
+
+    template = ProcessWorker.get_default_base_job_template()
+    with get_client(sync_client=True) as client:
+        existing = {pool.name for pool in client.read_work_pools()}
+        for name in set(POOLS) - existing:
+            client.create_work_pool(
+                WorkPoolCreate(name=name, type="process", base_job_template=template)
+            )
+
+
+def _work(pools: tuple[str, ...]) -> None:
+    import asyncio
+
+    from prefect.workers.process import ProcessWorker
+
+    async def work() -> None:
+        await asyncio.gather(*(ProcessWorker(pool).start() for pool in pools))
+
+    asyncio.run(work())

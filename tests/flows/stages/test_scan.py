@@ -1,0 +1,51 @@
+import pytest
+
+from bnqa.errors import UserError
+from flows.run import Run
+from flows.stages import scan as stage
+from flows.stages.scan import scan
+from tests.support.builds import funnel_of, questions_of
+from tests.support.corpus import nq_record, write_shard
+
+
+def records(*numbers):
+    return [nq_record(number, f"question {number}", "Title") for number in numbers]
+
+
+@pytest.fixture
+def shards(tmp_path):
+    first = write_shard(tmp_path / "a.jsonl.gz", [*records(1, 2, 3), "broken"])
+    return [str(first), str(write_shard(tmp_path / "b.jsonl.gz", records(3, 4, 5)))]
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    seen, scan_shard = [], stage.scan_shard
+    monkeypatch.setattr(stage, "scan_shard", lambda shard: seen.append(shard) or scan_shard(shard))
+    return seen
+
+
+def test_every_record_is_counted_and_read_once(workspace, shards, opened):
+    scan(Run(workspace), shards)
+    scan(Run(workspace))  # not the public shards: those last given
+    assert len(opened) == 2
+    assert funnel_of(workspace)["scan"] == (5, 0, {"broken record": 1, "repeated id": 1})
+
+
+def test_a_limit_counts_earlier_runs_and_can_be_raised(workspace, shards, opened):
+    for limit, ids in [(2, "12"), (2, "12"), (6, "1234"), (None, "12345")]:
+        scan(Run(workspace), shards, limit)
+        assert "".join(sorted(questions_of(workspace))) == ids
+    assert [shard.limit for shard in opened] == [2, 6, 2, None]
+
+
+def test_a_truncated_shard_costs_only_itself(workspace, shards, tmp_path):
+    cut = tmp_path / "a.jsonl.gz"
+    whole = cut.read_bytes()
+    cut.write_bytes(whole[:60])
+    with pytest.raises(UserError, match=r"a\.jsonl\.gz: truncated"):
+        scan(Run(workspace), shards)
+    assert sorted(questions_of(workspace)) == ["3", "4", "5"]
+    cut.write_bytes(whole)
+    scan(Run(workspace), shards)
+    assert len(questions_of(workspace)) == 5
