@@ -11,8 +11,9 @@ from bnqa.near_duplicates import QuestionIndex
 from bnqa.text import one_line
 from tasks.related.copies import Originals, fingerprint
 
-_STOPS = re.compile(r"[।৷\n]|\[\d+\]")
-_LONG_SENTENCE = 40  # shorter ones recur from article to article
+_STOPS = re.compile(r"[।৷|\n]|\[\d+\]")
+_NOT_LETTERS = re.compile(r"[^\w\u0980-\u09ff]+")
+_LONG_SENTENCE = 35  # shorter ones recur from article to article
 
 
 def _title_key(title: str) -> str:
@@ -61,6 +62,7 @@ class Benchmarks:
         self._marks: set[str | int] = set()
         self._passages: defaultdict[str, list[int]] = defaultdict(list)
         self._sizes: list[int] = []
+        self._quoting: dict[int, bool] = {}
         for path in paths:
             examples = read_examples(path)
             if not examples:
@@ -77,12 +79,13 @@ class Benchmarks:
         """The article has a benchmark's title, or half or more of one of its passages."""
         if not self._sizes:
             return False
-        shared = Counter(at for one in _sentences(text) for at in self._passages.get(one, ()))
-        return not self._marks.isdisjoint(_marks(title, None, text)) or any(
-            2 * count >= self._sizes[at] for at, count in shared.items()
-        )
+        if hash(text) not in self._quoting:
+            shared = Counter(at for one in _sentences(text) for at in self._passages.get(one, ()))
+            self._quoting[hash(text)] = any(2 * n >= self._sizes[at] for at, n in shared.items())
+        return self._quoting[hash(text)] or not self._marks.isdisjoint(_marks(title, None, text))
 
 
 def _sentences(text: str) -> set[str]:
     # A rough cut: it only has to fall alike in both texts, and it runs over every article.
-    return {piece.strip() for piece in _STOPS.split(text) if len(piece) >= _LONG_SENTENCE}
+    letters = (_NOT_LETTERS.sub("", piece) for piece in _STOPS.split(text))
+    return {piece for piece in letters if len(piece) >= _LONG_SENTENCE}

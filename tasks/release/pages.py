@@ -8,6 +8,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from bnqa.keys import digest
+from bnqa.licenses import is_shareable
 from tasks.release import thesis
 from tasks.release.layout import SPLITS, file_of
 from tasks.release.manifest import Manifest
@@ -66,8 +67,8 @@ def _promise(manifest: Manifest) -> str:
         return "The bar was loosened to nothing: every prediction was accepted, right or not."
     loosened = "The bar was loosened below bnqa's default. " if labeller["loosened"] else ""
     return (
-        f"{loosened}Each kind was accepted down to the loosest threshold at which a held-out sample "
-        f"shows a precision of at least {labeller['precision'] * 100:g}%, with "
+        f"{loosened}Each kind was accepted down to the loosest threshold at which a held-out "
+        f"sample shows a precision of at least {labeller['precision'] * 100:g}%, with "
         f"{labeller['confidence'] * 100:g}% confidence."
     )
 
@@ -86,10 +87,11 @@ def _header(manifest: Manifest) -> str:
             }
         )
     configs[0]["default"] = True
+    licenses = [*_total(manifest, "license"), *manifest.imports.values()]
     header = {
         "pretty_name": manifest.name,
         "language": ["bn"],
-        "license": "cc-by-sa-4.0",
+        "license": "cc-by-sa-4.0" if all(map(is_shareable, licenses)) else "other",
         "task_categories": ["question-answering", "summarization"],
         "tags": ["bnqa", "simulated"] if manifest.simulated else ["bnqa"],
         "configs": configs,

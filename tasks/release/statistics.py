@@ -53,6 +53,7 @@ class Tally:
                 value = row[column]
                 self._counts[column][str(value).lower() if isinstance(value, bool) else value] += 1
         documents = documents_of(row)
+        may_show &= hash(documents[0]["text"]) not in self._contexts  # one example an article
         for document in documents:
             if hash(document["text"]) not in self._contexts:
                 self._contexts.add(hash(document["text"]))

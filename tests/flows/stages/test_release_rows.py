@@ -259,6 +259,7 @@ def test_other_rules_for_related_documents(tmp_path):
     allowed = {"share_licenses": ["unknown"]}
     row = outcome(tmp_path / "b", multi(CLOSED, using=1), "md-qbsum", release=allowed)
     assert row["documents"][1]["license"] == "unknown"
+    assert "license: other" in (tmp_path / "b/workspace/releases/v0001/README.md").read_text()
     row = outcome(tmp_path / "c", multi(FAIR, POET, using=1, split="test"), "md-qbsum")
     assert len(row["documents"]) == 3
     leaking = then(

@@ -9,7 +9,7 @@ from bnqa.workspace import Workspace
 from flows.run import Run
 from flows.stages.release import release
 from tasks.release.manifest import read_manifest
-from tests.support.needs import program
+from tests.support.browser import chromium
 from tests.support.releases import RIVER, answer, fill
 from tests.support.seed import add_item, add_label, article
 
@@ -73,9 +73,6 @@ def test_statistics_as_counted_by_hand(sound_release):
 
 @pytest.mark.slow
 def test_the_report_in_a_browser_stands_alone_and_shows_users_text_as_text(tmp_path):
-    from playwright.sync_api import sync_playwright
-
-    chromium = program("chromium")
     workspace = fill(Workspace.create(tmp_path, {"release": {"name": MARKUP}}))
     with workspace.store.write() as db:
         page = article(MARKUP, f"{MARKUP}। এটি লেখা।")
@@ -86,8 +83,8 @@ def test_the_report_in_a_browser_stands_alone_and_shows_users_text_as_text(tmp_p
     assert yaml.safe_load(header)["pretty_name"] == MARKUP
     assert r"# \<img src=x\> \| \*a\*, v0001" in body
     report = (workspace.releases / "v0001" / "report.html").as_uri()
-    with sync_playwright() as playwright:
-        tab = playwright.chromium.launch(executable_path=chromium).new_page()
+    with chromium() as browser:
+        tab = browser.new_page()
         requests = []
         tab.on("request", lambda request: requests.append(request.url))
         tab.set_viewport_size({"width": 380, "height": 800})

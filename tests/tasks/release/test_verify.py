@@ -147,6 +147,7 @@ PASSAGE = "মাঝিরা বলেন যে শীতকালেও এ�
         ({"title": "অমল_সেন"}, True),
         ({"context": RIVER.text}, True),
         ({"context": f"ছোট কথা।[১] {PASSAGE}"}, True),
+        ({"context": PASSAGE.replace("যে ", "যে,  “").replace("।", "”।")}, True),
         ({"title": FAIR.title, "context": FAIR.text}, False),  # a test row trains nothing
         ({}, False),
     ],
