@@ -4,8 +4,6 @@ The baseline writes the same checked rows one at a time, as the web app does.
 """
 
 import argparse
-import gzip
-import json
 import shutil
 import tempfile
 import time
@@ -16,6 +14,7 @@ from unittest.mock import patch
 
 from sqlalchemy import insert
 
+from bnqa.files import read_jsonl
 from bnqa.store.database import Store
 from bnqa.store.tables import items
 from bnqa.store.work import record_label, record_wording
@@ -31,7 +30,7 @@ ARTICLE_ROWS = 1708  # four copies of the 154 whole articles
 
 def copies(name, size):
     """TyDi's rows, repeated as new questions on new pages until there are `size`."""
-    rows = [json.loads(line) for line in gzip.open(DATA / "qa" / name)]
+    rows = [row for _, row in read_jsonl(DATA / "qa" / name)]
     for number, row in enumerate(islice(cycle(rows), size)):
         turn = number // len(rows)
         yield row | {"id": str(2**62 + number), "title": f"{row['title']} {turn}"}

@@ -47,6 +47,8 @@ def read_text(path: Path, *, limit: int = MAX_FILE_CHARS) -> str:
 
 
 def parse_json(text: str, place: str) -> Any:
+    if not text or text.isspace():
+        raise UserError(f"{place}: it is empty.")
     try:
         return msgspec.json.decode(text)
     except msgspec.DecodeError as error:

@@ -42,7 +42,7 @@ _ENDINGS = tuple(sorted(unicodedata.normalize("NFC", """
 
 
 def normalize(text: str) -> str:
-    """Text as it is frozen: NFC with LF line ends. ZWJ and ZWNJ stay; NUL, which stores refuse, goes."""
+    """Text as it is frozen: NFC with LF line ends and no NUL. ZWJ and ZWNJ stay."""
     return unicodedata.normalize(
         "NFC", text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     )

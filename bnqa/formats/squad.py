@@ -87,7 +87,7 @@ def to_example(place: str, row: Row) -> Example:
         document = freeze(one_line(as_text(row.get("title", ""), "title")), raw)
         question = one_line(as_text(row["question"], "question"))
         claim = read_claim(row)
-        label = claim and (place_claim(claim, document, raw).label or Label("unsure"))
+        label = (place_claim(claim, document, raw).label or Label("unsure")) if claim else None
         given_id = read_id(row)
     except KeyError as error:
         raise UserError(f"{place}: the field {error} is missing or empty.") from error

@@ -122,12 +122,13 @@ def _delimited(path: Path, header: _Header) -> Cells:
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
-            yield f"{path}, row {number}", [_unguarded(cell) for cell in cells]
+            yield f"{path}, row {number}", cells
     except csv.Error as error:
         raise UserError(f"{path}, row {number + 1}: {error}. Check its quotes.") from error
 
 
 def _unguarded(cell: str) -> str:
+    """In a workbook too, which may be a CSV file saved again."""
     return cell[1:] if cell.startswith("'") and FORMULA_START.match(cell) else cell
 
 
@@ -179,7 +180,7 @@ def _named(place: str, cells: Sequence[str], layout: Mapping[str, list[list[int]
     row: Row = {}
     for name, copies in layout.items():
         for parts in copies:
-            value = "".join([cells[at] for at in parts if at < len(cells)])
+            value = "".join([_unguarded(cells[at]) for at in parts if at < len(cells)])
             if value.strip() and row.setdefault(name, value) != value:
                 raise UserError(
                     f"{place}: two columns are named {name}, and they differ. Keep one."

@@ -36,20 +36,25 @@ def write_table(
         raise UserError(f"{path}: name it .jsonl, .csv, .tsv or .xlsx.")
     cells = [dict(_cells(row)) for row in rows]
     header = list(dict.fromkeys(name for row in cells for name in row))
-    table = [header, *([row.get(name, "") for name in header] for row in cells)]
+    is_typed = suffix == ".xlsx"
+    table = [header, *([_guarded(row.get(one, ""), is_typed) for one in header] for row in cells)]
     with writing(path) as stream:
-        if suffix == ".xlsx":
+        if is_typed:
             from bnqa.formats.xlsx import write_sheet  # openpyxl is slow to import
 
             stream.write(write_sheet(path, table, widths or {}, choices or {}))
         else:
             # Without the mark, Excel reads UTF-8 as another encoding.
             text = io.TextIOWrapper(stream, encoding="utf-8-sig", newline="")
-            csv.writer(text, delimiter="," if suffix == ".csv" else "\t").writerows(
-                ["'" + cell if FORMULA_START.match(cell) else cell for cell in row] for row in table
-            )
+            csv.writer(text, delimiter="," if suffix == ".csv" else "\t").writerows(table)
             text.detach()
     return len(cells)
+
+
+def _guarded(cell: str, is_typed: bool) -> str:
+    """A cell typed as text needs the apostrophe only where the reader would take one off."""
+    is_needed = FORMULA_START.match(cell) and (not is_typed or cell.startswith("'"))
+    return "'" + cell if is_needed else cell
 
 
 def _cells(row: Row) -> Iterator[tuple[str, str]]:

@@ -3,26 +3,28 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, get_args
 
 from sqlalchemy import Connection, and_
 
 from annotation.leases import reserve
-from annotation.queues import QUEUES
+from annotation.queues import QUEUES, Queue
+from annotation.shortlist import order
 from bnqa.errors import UserError
 from bnqa.files import suffix_of
 from bnqa.formats.tables import Row
 from bnqa.formats.writing import SHEETS
 from bnqa.keys import draw
 from bnqa.records import Document, LabelKind
+from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.database import batched
 from bnqa.store.pages import load_documents
 from bnqa.store.tables import flags, items, pages
 from bnqa.workspace import Workspace
 from flows.exchange.exporting import write_rows
-from flows.exchange.marks import text_mark, wording_mark
+from flows.exchange.marks import OFFLINE, text_mark, wording_mark
 
 Work = Literal["verify", "answer"]
 
@@ -35,7 +37,7 @@ def export_batch(workspace: Workspace, path: Path, work: Work, *, size: int, day
     if path.exists():
         raise UserError(f"{path} exists, and may hold somebody's work. Give the batch a new name.")
     with workspace.store.read() as db:
-        batch = _pick(db, work, size)
+        batch = _pick(db, QUEUES[work], size, workspace.settings.annotation)
         if not batch:
             raise UserError(f"No item is free to {work}. `bnqa status` shows what is waiting.")
         if work == "verify":
@@ -47,30 +49,25 @@ def export_batch(workspace: Workspace, path: Path, work: Work, *, size: int, day
     return len(batch)
 
 
-def _pick(db: Connection, work: Work, size: int) -> list[Any]:
-    """Articles in turn: a held-out one at random, then the most useful one for training."""
-    queue = QUEUES[work]
+def _pick(db: Connection, queue: Queue, size: int, settings: AnnotationSettings) -> list[Any]:
+    """The items that the web app would serve next."""
     query = (
         queue.select(
-            *items.c["id", "question", "question_en", "document_id", "evidence"],
+            *items.c["id", "question", "question_en", "page_id", "document_id", "evidence"],
             *pages.c["title", "split"],
-            queue.priority.label("priority"),
             flags.c.flags,
         )
         .join(pages, pages.c.id == items.c.page_id)
         .outerjoin(flags, and_(flags.c.item_id == items.c.id, flags.c.question == items.c.question))
         .where(queue.open, ~queue.held)
-        .order_by(items.c.id)
     )
-    articles = defaultdict(list)
-    for item in db.execute(query, {"now": time.time()}):
-        articles[item.title, item.document_id].append(item)
-    drawn = sorted(articles.values(), key=lambda group: draw("batch", group[0].title))
-    held_out = [group for group in drawn if group[0].split != "train"]
-    training = [group for group in drawn if group[0].split == "train"]
-    training.sort(key=lambda group: -max(item.priority for item in group))
-    in_turn = chain.from_iterable(zip_longest(held_out, training, fillvalue=[]))
-    return list(islice(chain.from_iterable(in_turn), size))
+    by_page = defaultdict(list)
+    for item in sorted(db.execute(query, {"now": time.time()}), key=lambda one: draw(one.id)):
+        by_page[item.page_id].append(item)
+    leads = order(db, queue, OFFLINE, settings)
+    first = (by_page[lead.target][: None if lead.stay else 1] for lead in leads)
+    in_order = {item.id: item for group in chain(first, by_page.values()) for item in group}
+    return list(in_order.values())[:size]
 
 
 def _to_verify(item: Any) -> Row:

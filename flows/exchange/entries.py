@@ -65,7 +65,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 
 
 def read_entries(path: Path, kind: Kind, made_by: Maker | None, faults: Faults) -> list[Entry]:
-    entries = []
+    entries: list[Entry] = []
     contexts: dict[str, str] = {}  # one copy of each in memory
     for place, row in squad.read_rows(path, COLUMNS):
         if len(entries) == MAX_ROWS:

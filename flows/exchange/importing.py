@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, update
 
+from annotation.actions import ask_second
 from annotation.people import find
 from bnqa.errors import UserError
 from bnqa.files import suffix_of
@@ -12,10 +13,7 @@ from bnqa.store.app_tables import leases
 from bnqa.store.database import Store, batched, upsert
 from bnqa.store.pages import ensure_pages, find_pages, save_documents
 from bnqa.store.tables import items
-from bnqa.store.work import (
-    append_labels,
-    record_wordings,
-)
+from bnqa.store.work import append_labels, record_wordings
 from bnqa.text import one_line
 from bnqa.workspace import Workspace
 from flows.exchange.entries import read_articles, read_entries
@@ -79,6 +77,7 @@ def import_file(
         _freeze_texts(workspace.store, plan)
         with workspace.store.write() as db:
             _write(db, plan)
+            _tell_the_queues(db, plan, workspace.settings.annotation.double_share)
     return report
 
 
@@ -105,6 +104,10 @@ def _write(db: Connection, plan: Plan) -> None:
     upsert(db, items, [row | {"page_id": pages[title]} for row, title in plan.items.values()])
     record_wordings(db, plan.wordings)
     append_labels(db, plan.labels)
+
+
+def _tell_the_queues(db: Connection, plan: Plan, double_share: float) -> None:
+    """Items that came back are free again, and their share goes to a second person."""
     lent = update(leases).where(leases.c.author == OFFLINE, leases.c.state == "held")
     verdicts = [wording for wording in plan.wordings if wording.action != "proposed"]
     answers = [label for label in plan.labels if label.task == "single"]
@@ -112,3 +115,5 @@ def _write(db: Connection, plan: Plan) -> None:
         for ids in batched(one.item_id for one in done if one.item_id not in plan.items):
             back = lent.where(leases.c.queue == queue, leases.c.item_id.in_(ids))
             db.execute(back.values(state="lapsed"))
+    for label in plan.returned:
+        ask_second(db, label.task, label.item_id, label.question, double_share)

@@ -14,9 +14,9 @@ from bnqa.keys import digest
 from bnqa.records import Document, Task
 from bnqa.store.database import batched
 from bnqa.store.examples import select_items
+from bnqa.store.history import label_histories, latest_labels, wording_histories
 from bnqa.store.pages import find_pages, load_documents
 from bnqa.store.tables import document_sets, items
-from bnqa.store.work import label_histories, latest_labels, wording_histories
 from bnqa.text import one_line
 from flows.exchange.entries import Entry
 from flows.exchange.marks import marked_document
@@ -130,7 +130,7 @@ class Matcher:
 
     def target(self, entry: Entry) -> Target:
         """Raises LeftOut, or ValueError for a fault that stops the import."""
-        if entry.id in self._items:
+        if entry.id and entry.id in self._items:
             target = self._known(entry.id)
             # Another set's ids may be ours by chance, so a row with its own text must ask the same.
             if entry.text_id or not entry.context or _asks_the_same(entry, target):

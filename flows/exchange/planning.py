@@ -11,7 +11,8 @@ from bnqa.formats.squad import page_of
 from bnqa.keys import digest
 from bnqa.records import Document
 from bnqa.store.database import batched
-from bnqa.store.work import Judgement, Wording, current_wording
+from bnqa.store.history import current_wording
+from bnqa.store.work import Judgement, Wording
 from flows.exchange.entries import Entry
 from flows.exchange.judging import Judged, judge
 from flows.exchange.matching import LeftOut, Matcher, Target
@@ -27,6 +28,7 @@ class Plan:
     items: dict[str, tuple[dict[str, Any], str]] = field(default_factory=dict)
     wordings: list[Wording] = field(default_factory=list)
     labels: list[Judgement] = field(default_factory=list)
+    returned: list[Judgement] = field(default_factory=list)  # people's, from exported batches
 
 
 class Planner:
@@ -131,6 +133,8 @@ class Planner:
         known = own + exported + copied
         if any((row.question, row.document_ids, row.label) == said for row in known):
             return False
+        if placed.faults and any(_is_part_of(judgement, row) for row in own):
+            return False  # an earlier import, with --articles perhaps, placed more of it
         current = current_wording(target.wordings)
         if current is None or current.text != judgement.question:
             self.report.note(entry.place, "the label is kept, but the item is worded otherwise")
@@ -139,7 +143,18 @@ class Planner:
             self.plan.documents[document_id] = judged.document, target.item.page_id
         key = key_prefix(self.options.name) + digest(judgement, len(target.labels))
         self.plan.labels.append(replace(judgement, key=key))
+        if entry.text_id and judgement.made_by == "human":
+            self.plan.returned.append(judgement)
         self.report.labels += 1
         self.report.repaired += placed.repaired
         self.report.corrections += bool(own)
         return True
+
+
+def _is_part_of(part: Any, whole: Any) -> bool:
+    return (
+        (part.question, part.document_ids) == (whole.question, whole.document_ids)
+        and part.label.kind == whole.label.kind
+        and set(part.label.answers) <= set(whole.label.answers)
+        and set(part.label.summary) <= set(whole.label.summary)
+    )

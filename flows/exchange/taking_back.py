@@ -6,17 +6,9 @@ from sqlalchemy import Connection, select
 from bnqa.errors import UserError
 from bnqa.keys import digest
 from bnqa.store.database import batched
+from bnqa.store.history import label_histories, latest_labels, standing_wordings, wording_histories
 from bnqa.store.tables import labels, wordings
-from bnqa.store.work import (
-    Judgement,
-    Wording,
-    append_labels,
-    label_histories,
-    latest_labels,
-    record_wordings,
-    standing_wordings,
-    wording_histories,
-)
+from bnqa.store.work import Judgement, Wording, append_labels, record_wordings
 from bnqa.workspace import Workspace
 from flows.exchange.report import TASKS, key_prefix
 

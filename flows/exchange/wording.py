@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from bnqa.keys import digest
 from bnqa.records import TRUSTED, MadeBy
-from bnqa.store.work import Wording, current_wording, standing_wordings
+from bnqa.store.history import current_wording, standing_wordings
+from bnqa.store.work import Wording
 from bnqa.text import bangla_share
 from flows.exchange.entries import Entry
 from flows.exchange.marks import wording_mark

@@ -64,6 +64,11 @@ def test_quotes_in_a_script_s_tsv_are_text_and_the_header_may_be_missing(tmp_pat
     assert [row["en_title"] for row in rows] == ['"Big" Tom', '"Open']
 
 
+def test_the_guard_against_formulas_comes_off_a_csv_saved_again_as_a_workbook(tmp_path):
+    data = workbook([list(COLUMNS), ["'=1", "'tis"]])
+    assert read(tmp_path / "a.xlsx", data) == [{"en_title": "=1", "bn_title": "'tis"}]
+
+
 def test_a_workbook_s_numbers_read_as_they_show(tmp_path):
     data = workbook([list(COLUMNS), [1971.0, 3.5]])
     assert read(tmp_path / "a.xlsx", data) == [{"en_title": "1971", "bn_title": "3.5"}]

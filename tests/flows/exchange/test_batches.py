@@ -10,9 +10,11 @@ from sqlalchemy import select, update
 from annotation.queues import QUEUES
 from bnqa.errors import UserError
 from bnqa.records import Block
+from bnqa.store.app_tables import second_opinions
 from bnqa.store.pages import save_documents
 from bnqa.store.tables import items
 from bnqa.store.work import Wording, record_wording
+from bnqa.workspace import Workspace
 from flows.exchange.batches import export_batch
 from flows.exchange.importing import import_file
 from tests.support.exchange import GATES, LONG, RIVER, WET, counts, fill, item, jsonl, said
@@ -86,7 +88,9 @@ def test_an_answer_sheet_comes_back_onto_the_text_that_it_showed(workspace, path
         f"id:{GATES}": "",
     }
     assert "four" not in str(rows)
-    assert [row["number"] for row in rows] == ["", "1", "2", "", "", "1", "2", "3"]
+    below = max(at for at, row in enumerate(rows) if row["title"] == RIVER.title) + 1
+    shown = [(row["number"], row["sentence"]) for row in rows[below : below + 3]]
+    assert shown == [(str(n), RIVER.text[a:b]) for n, (a, b) in enumerate(RIVER.sentences(), 1)]
     with workspace.store.write() as db:
         (newer,) = save_documents(db, [(article(RIVER.title, "নতুন লেখা।"), None)])
         db.execute(update(items).where(items.c.id == LONG).values(document_id=newer))
@@ -108,13 +112,10 @@ def test_an_article_longer_than_a_cell_is_all_there(workspace, path):
     text = "ইতিহাস\n" + "অনেক কথা " * 4000 + "শেষ। উত্তর হলো সোনা।"
     blocks = (Block("heading", 0, 6), Block("paragraph", 7, len(text)))
     with workspace.store.write() as db:
-        add_item(db, "long", "=কী?", article("লম্বা", text, blocks=blocks))
+        add_item(db, "long", "কী?", article("লম্বা", text, blocks=blocks))
     rows = exported(workspace, path, "answer")
     assert "".join("".join(row["sentence"] for row in rows).split()) == "".join(text.split())
     assert max(len(row["sentence"]) for row in rows) <= 1000
-    rows[0]["question_bn"] = rows[0]["question_bn"].lstrip("'")
-    if path.suffix == ".xlsx":
-        rows[0]["question_bn"] = ""  # this test's writer would make it a formula
     import_file(workspace, saved(path, rows, {"long": {"answer": "সোনা", "summary": "2"}}))
     assert said(workspace, "long") == ("span", ["সোনা"], "উত্তর হলো সোনা।")
 
@@ -122,12 +123,11 @@ def test_an_article_longer_than_a_cell_is_all_there(workspace, path):
 def test_slips_in_a_sheet_are_named_by_row(workspace, tmp_path):
     path = tmp_path / "batch.csv"
     rows = exported(fill(workspace, verified=True), path, "answer")
-    with pytest.raises(UserError, match="row 10: the summary's sentences run from 1 to 3 only"):
+    with pytest.raises(UserError, match=r"row \d+: the summary's sentences run from 1 to 3 only"):
         import_file(workspace, saved(path, rows, {LONG: {"summary": "9"}, WET: {"summary": "9"}}))
+    fort = next(row["text_id"] for row in rows if row["id"] == f"id:{GATES}")
     with pytest.raises(UserError, match="text_id is not this question's article"):
-        import_file(
-            workspace, saved(path, rows, {LONG: {"answer": "ক", "text_id": rows[0]["text_id"]}})
-        )
+        import_file(workspace, saved(path, rows, {LONG: {"answer": "ক", "text_id": fort}}))
     with pytest.raises(UserError, match="Write on the question's row"):
         import_file(workspace, saved(path, rows, {"": {"answer": "নদী"}}))
 
@@ -136,12 +136,11 @@ def test_exported_items_go_to_nobody_else_until_they_are_back(workspace, tmp_pat
     fill(workspace, verified=False)
     first, second = (exported(workspace, tmp_path / f"{n}.csv", "verify", size=2) for n in (1, 2))
     assert sorted(row["id"][3:] for row in first + second) == sorted([LONG, WET, GATES])
-    assert first[0]["id"] == f"id:{GATES}"  # held-out items are wanted early
     with pytest.raises(UserError, match="No item is free to verify"):
         exported(workspace, tmp_path / "3.csv", "verify")
     with pytest.raises(UserError, match="may hold somebody's work"):
         exported(workspace, tmp_path / "1.csv", "verify")
-    import_file(workspace, saved(tmp_path / "1.csv", first, {GATES: {"verdict": "ok"}}))
+    import_file(workspace, saved(tmp_path / "1.csv", first + second, {GATES: {"verdict": "ok"}}))
     with workspace.store.read() as db:
         held = db.scalars(select(items.c.id).where(QUEUES["verify"].held), {"now": time.time()})
         assert set(held) == {LONG, WET}
@@ -155,3 +154,12 @@ def test_a_batch_in_json_lines_carries_each_article_for_other_tools(workspace, t
     rows[LONG]["answers"] = [{"text": "নদী", "answer_start": RIVER.text.rindex("নদী")}]
     report = import_file(workspace, jsonl(path, *rows.values()))
     assert (report.empty, report.new_items, said(workspace, LONG)) == (2, 0, ("span", ["নদী"], ""))
+
+
+def test_returned_labels_get_their_share_of_second_opinions(tmp_path):
+    workspace = Workspace.create(tmp_path / "w", {"annotation": {"double_share": 1}})
+    path = tmp_path / "batch.csv"
+    rows = exported(fill(workspace, verified=True), path, "answer")
+    import_file(workspace, saved(path, rows, {LONG: {"kind": "none"}}))
+    with workspace.store.read() as db:
+        assert db.scalars(select(second_opinions.c.item_id)).all() == [LONG]

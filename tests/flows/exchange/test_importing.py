@@ -321,5 +321,6 @@ def test_the_model_labelled_file_is_placed_in_text_that_differs_from_its_own(wor
     assert alone.labels >= 95
     assert list(wrong()) == []
     assert import_file(workspace, path, articles=plain).notes == []
+    assert import_file(workspace, path).labels == 0  # knowing less takes nothing away
     assert list(wrong()) == []
     assert sum(bool(said(workspace, str(number))[2]) for number in range(126)) == 92

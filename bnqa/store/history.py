@@ -1,0 +1,69 @@
+"""Reading an item's append-only wordings and labels, and which of them still stand."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, select
+
+from bnqa.records import TRUSTED, Task
+from bnqa.store.tables import labels, wordings
+
+_ITEMS: Any = bindparam("items", expanding=True)
+_WORDINGS = select(wordings).where(wordings.c.item_id.in_(_ITEMS)).order_by(wordings.c.id)
+_LABELS = (
+    select(labels)
+    .where(labels.c.item_id.in_(_ITEMS), labels.c.task == bindparam("task"))
+    .order_by(labels.c.id)
+)
+
+
+def _by_item(rows: Iterable[Row[Any]]) -> dict[str, list[Row[Any]]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.item_id].append(row)
+    return grouped
+
+
+def wording_histories(db: Connection, ids: Sequence[str]) -> dict[str, list[Row[Any]]]:
+    """The wordings of a batch of items, oldest first."""
+    return _by_item(db.execute(_WORDINGS, {"items": ids}))
+
+
+def label_histories(db: Connection, ids: Sequence[str], task: Task) -> dict[str, list[Row[Any]]]:
+    """The labels of a batch of items, oldest first."""
+    return _by_item(db.execute(_LABELS, {"items": ids, "task": task}))
+
+
+def _maker(row: Any) -> tuple[str, bool]:
+    """Who may correct a row or take it back. A model cannot do so under a person's name."""
+    return row.author, row.made_by == "human"
+
+
+def standing_wordings(history: Sequence[Any]) -> list[Any]:
+    """Those of an item's wordings, as rows or records, that were not taken back."""
+    standing: list[Any] = []
+    for row in history:
+        if row.action != "retracted":
+            standing.append(row)
+        elif own := [earlier for earlier in standing if _maker(earlier) == _maker(row)]:
+            standing.remove(own[-1])
+    return standing
+
+
+def current_wording(history: Sequence[Any]) -> Any:
+    """A verdict outranks a proposal and a person a model; among equals the latest stands."""
+    return max(
+        reversed(standing_wordings(history)),
+        key=lambda row: (
+            row.action != "proposed" and row.made_by in TRUSTED,
+            row.made_by == "human",
+        ),
+        default=None,
+    )
+
+
+def latest_labels(history: Sequence[Row[Any]]) -> list[Row[Any]]:
+    """Each author's latest label, oldest first, unless it was taken back."""
+    latest = {(_maker(row), row.adjudicates): row for row in history}
+    return sorted((row for row in latest.values() if row.label), key=lambda row: row.id)
