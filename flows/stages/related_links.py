@@ -1,4 +1,4 @@
-"""The articles that each item's own points to: its "see also" links and Wikipedia's similar ones."""
+"""The articles that an item's own points to: "see also" links and Wikipedia's similar ones."""
 
 from collections.abc import Mapping
 from functools import partial

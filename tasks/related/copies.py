@@ -4,8 +4,8 @@ A mirror wraps an article in its own menus, or takes only a part of it. So two t
 by how much of the shorter lies in the longer, not by how alike they are.
 """
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence, Set
+from itertools import compress
 from zlib import crc32
 
 import numpy as np
@@ -20,13 +20,8 @@ _FEWEST_SHARED = 4
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-@lru_cache(maxsize=1 << 18)
-def _hash(term: str) -> int:
-    return crc32(term.encode())
-
-
 def fingerprint_terms(found: Sequence[str]) -> np.ndarray:
-    hashes = np.fromiter(map(_hash, found), np.uint64, len(found))
+    hashes = np.fromiter(map(crc32, map(str.encode, found)), np.uint64, len(found))
     count = max(len(hashes) - _SHINGLE_TERMS + 1, 0)
     shingles = np.zeros(count, np.uint64)
     for offset in range(_SHINGLE_TERMS):
@@ -41,14 +36,13 @@ def fingerprint(text: str) -> np.ndarray:
     return fingerprint_terms(terms(text))
 
 
-def _is_copy(shared: np.ndarray | int, shorter: np.ndarray | int) -> np.ndarray:
-    return (shared >= COPY_SHARE * shorter) & (shared >= np.clip(shorter, 1, _FEWEST_SHARED))
+def _is_copy(shared: int, shorter: int) -> bool:
+    return shared >= max(COPY_SHARE * shorter, min(shorter, _FEWEST_SHARED), 1)
 
 
-def are_copies(first: np.ndarray, second: np.ndarray) -> bool:
-    """Whether either of two fingerprints lies largely within the other."""
-    shared = len(np.intersect1d(first, second, assume_unique=True))
-    return bool(_is_copy(shared, min(len(first), len(second))))
+def are_copies(first: Set[int], second: Set[int]) -> bool:
+    """Whether either of two fingerprints, as sets, lies largely within the other."""
+    return _is_copy(len(first & second), min(len(first), len(second)))
 
 
 class Originals:
@@ -74,5 +68,6 @@ class Originals:
         counts = np.searchsorted(self._prints, prints[found], side="right") - starts
         places = np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
         owners, shared = np.unique(self._owners[places], return_counts=True)
-        copied = _is_copy(shared, np.minimum(self._sizes[owners], len(prints)))
-        return [self._names[owner] for owner in owners[copied]]
+        shorter = np.minimum(self._sizes[owners], len(prints))
+        copied = map(_is_copy, shared.tolist(), shorter.tolist())
+        return [self._names[owner] for owner in compress(owners, copied)]

@@ -53,7 +53,8 @@ class Reading:
         self.title = frozenset(terms(document.title))
         found = terms(document.text)
         self.length, self.counts = len(found), Counter(found)
-        self.prints = fingerprint_terms(found)
+        self.fingerprint = fingerprint_terms(found)
+        self.prints = frozenset(self.fingerprint.tolist())
 
     @cached_property
     def passages(self) -> list[tuple[Span, frozenset[str]]]:

@@ -41,7 +41,7 @@ class Finder:
     def _load(self, key: int) -> _Found:
         document, group = self._index.document(key)
         reading = Reading(document)
-        splits = self._held_out.splits_of(document.title, reading.prints)
+        splits = self._held_out.splits_of(document.title, reading.fingerprint)
         return _Found(reading, group != POOL, splits)
 
     def shortlist(

@@ -8,15 +8,17 @@ from bnqa.errors import ServiceError
 from bnqa.text import one_line
 from tasks.wiki.client import Wiki
 
+# The profile is the one that Wikipedia's own pages ask for: it does not favour big articles.
+_OPTIONS = {"srwhat": "text", "srnamespace": 0, "srqiprofile": "classic_noboostlinks"}
+
 
 def similar_titles(wiki: Wiki, count: int, titles: Sequence[str]) -> list[tuple[str, ...]]:
     """Up to `count` articles like each title, at one request a title."""
     import wikipedia
 
     def request(params: dict[str, Any]) -> dict[str, Any]:
-        # The profile is the one that Wikipedia's pages ask for: it does not favour big articles.
         asked = {name: value for name, value in params.items() if name != "limit"}
-        reply = wiki.query(asked | {"srnamespace": 0, "srqiprofile": "classic_noboostlinks"})
+        reply = wiki.query(asked | _OPTIONS)
         return {"query": {"search": reply.get("query", {}).get("search", [])}}
 
     # The package's own requests have no timeout, retry or rate limit; `fn` skips its cache.

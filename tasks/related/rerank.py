@@ -7,9 +7,9 @@ import numpy as np
 from tasks.related.finder import Candidate
 
 # What a cosine is worth beside the lexical score; chosen as the other weights are.
-_COSINE_WORTH = 1.5
+_COSINE_WORTH = 0.5
 # Candidates further than this from the last place keep their side of it, and are not embedded.
-_CLOSE = 0.3
+_CLOSE = 0.15
 _RUNNERS_UP = 2
 _SENTENCE_CHARS = 300
 

@@ -1,6 +1,7 @@
 """Bangla search terms: content words, blind to endings and to common spelling variants."""
 
 from itertools import chain
+from sys import intern
 
 from bnqa.text import normalize, stem, words
 
@@ -23,14 +24,15 @@ _STOP_WORDS = frozenset(normalize("""
 _SPELLINGS = str.maketrans("ীূঈঊণষশৎঙ", "িুইউনসসতং", "ঁ,")
 # Derived forms differ only late in the word: প্রতিষ্ঠা, প্রতিষ্ঠিত, প্রতিষ্ঠাতা.
 _TERM_CHARS = 6
-_NUMBER_CHARS = 24
+_LONG_CHARS = 24
 _REMEMBERED_TOKENS = 1_000_000
 
 
 def _term(word: str) -> str:
     while (shorter := stem(word)) != word:
         word = shorter
-    return word.translate(_SPELLINGS)[: _TERM_CHARS if word[0] > "z" else _NUMBER_CHARS]
+    is_latin_or_number = word[0].isascii()
+    return intern(word.translate(_SPELLINGS)[: _LONG_CHARS if is_latin_or_number else _TERM_CHARS])
 
 
 class _Tokens(dict[str, tuple[str, ...]]):
@@ -40,7 +42,7 @@ class _Tokens(dict[str, tuple[str, ...]]):
         found = tuple(filter(None, (_term(w) for w in words(token) if w not in _STOP_WORDS)))
         if len(self) >= _REMEMBERED_TOKENS:
             self.clear()
-        if len(token) <= _NUMBER_CHARS:
+        if len(token) <= _LONG_CHARS:
             self[token] = found
         return found
 
