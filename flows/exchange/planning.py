@@ -1,5 +1,6 @@
 """Everything that an import will write, worked out and checked without the write lock."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +19,10 @@ from flows.exchange.judging import Judged, judge
 from flows.exchange.matching import LeftOut, Matcher, Target
 from flows.exchange.report import Faults, Options, Report, key_prefix
 from flows.exchange.wording import new_wording, stated_wording
+
+BATCH = 500
+
+log = logging.getLogger("bnqa")
 
 
 @dataclass
@@ -42,7 +47,9 @@ class Planner:
         self._worded: dict[str, list[Any]] = {}  # histories that the plan adds to
 
     def add(self, entries: Sequence[Entry], faults: Faults) -> None:
-        for batch in batched(entries):
+        for number, batch in enumerate(batched(entries, BATCH)):
+            if number and number % 20 == 0:
+                log.info("Checked %d of %d rows.", number * BATCH, len(entries))
             self.matcher.load(batch)
             for entry in batch:
                 try:
