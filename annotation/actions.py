@@ -6,21 +6,19 @@ from typing import Any
 from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from annotation import leases
+from annotation.audit import record_audit
 from annotation.documents import Library
 from annotation.leases import Lease
 from annotation.messages import Accept, Action, Answer, Rate, Reject, Skip, Undo
-from annotation.queues import QUEUES, of_task
+from annotation.queues import QUEUES
 from bnqa.errors import UserError
 from bnqa.keys import draw
-from bnqa.metrics import RIGHT_AT, sentence_f1
 from bnqa.records import Label, Task
 from bnqa.store.agreement import CRITERIA
-from bnqa.store.app_tables import audits, ratings, second_opinions
-from bnqa.store.database import upsert
+from bnqa.store.app_tables import ratings, second_opinions
 from bnqa.store.work import (
     Judgement,
     Wording,
-    agree,
     check_label,
     record_label,
     record_wording,
@@ -139,33 +137,13 @@ def _record_answer(
     if not record_label(db, judgement):
         return False
     if lease.audited:
-        _record_audit(db, lease, label, library.get(lease.document_ids[0]).document.text)
+        text = library.get(lease.document_ids[0]).document.text
+        record_audit(db, judgement, lease.audited, text)
     return True
 
 
-def _record_audit(db: Connection, lease: Lease, label: Label | None, text: str) -> None:
-    if label is None or label.kind == "unsure":
-        own = (audits.c.item_id == lease.item_id) & (audits.c.author == lease.author)
-        db.execute(delete(audits).where(own, of_task(audits, QUEUES[lease.queue].task)))
-        return
-    rows = [
-        {
-            "item_id": lease.item_id,
-            "dataset": pseudo.dataset,
-            "model": pseudo.model,
-            "label": pseudo.label,
-            "author": lease.author,
-            "correct": agree(pseudo.label, label, text)
-            if pseudo.dataset == "qa"
-            else sentence_f1(pseudo.label.summary, label.summary) >= RIGHT_AT,
-        }
-        for pseudo in lease.audited or ()
-    ]
-    upsert(db, audits, rows)
-
-
 def ask_second(db: Connection, task: Task, item_id: str, question: str, share: float) -> None:
-    """After a label: call for a second if the item is drawn for one and only one person's stands."""
+    """After a label: call for a second one if the item is drawn and has only one."""
     db.execute(_NO_SECOND, {"item": item_id, "task": task})
     if draw("double", task, item_id) >= share:
         return

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, Select, and_, bindparam, case, func, insert, select, update
 
-from annotation.queues import AUTHOR, QUEUES, Condition, Queue, of_task
+from annotation.audit import as_one_label, pseudo_labels
+from annotation.queues import AUTHOR, QUEUES, Condition, Queue
 from bnqa.records import Label
 from bnqa.store.app_tables import Pseudo, leases, second_opinions
 from bnqa.store.database import batched
-from bnqa.store.examples import is_pseudo_label
-from bnqa.store.tables import hints, items, pages, predictions
+from bnqa.store.tables import hints, items, pages
 
 TARGET = bindparam("target")
 _HELD = (
@@ -111,7 +111,8 @@ def take(
         return None
     lease = _lease(queue, item, author, seconds)
     if queue.kind == "audit":
-        lease = _with_pseudo_labels(db, queue, lease)
+        audited = pseudo_labels(db, item.id, queue.task)
+        lease = lease._replace(audited=audited, suggestion=as_one_label(audited))
     # A second opinion gets no suggestion, or the two would agree only by following it.
     elif queue.kind == "label" and item.split == "train" and target is not None:
         hint = hint_for(db, lease)
@@ -133,19 +134,6 @@ def hint_for(db: Connection, lease: Lease) -> Row[Any] | None:
     values = {"target": lease.item_id, "task": QUEUES[lease.queue].task}
     hint = db.execute(_HINT, values).first()
     return hint if hint and hint.document_ids == lease.document_ids else None
-
-
-def _with_pseudo_labels(db: Connection, queue: Queue, lease: Lease) -> Lease:
-    query = select(*predictions.c["dataset", "model", "label"]).order_by(predictions.c.dataset)
-    query = query.where(
-        items.c.id == lease.item_id, is_pseudo_label, of_task(predictions, queue.task)
-    )
-    audited = tuple(Pseudo(*row) for row in db.execute(query))
-    answer, summary = audited[0].label, audited[-1].label.summary  # qa sorts before sd-qbsum
-    if audited[0].dataset != "qa":
-        answer = Label("summary_only" if summary else "none")
-    shown = Label(answer.kind, answer.answers, () if answer.kind == "none" else summary)
-    return lease._replace(audited=audited, suggestion=shown)
 
 
 def _skipped(queue: Queue, author: str) -> Condition:

@@ -50,5 +50,7 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
         log.info("This is plain HTTP. Beyond a network that you trust, put HTTPS in front.")
     gc.freeze()  # a full collection of all that was imported would stall a request
     # No access log, since sign-in links are in it.
-    config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_keep_alive=120)
+    config = uvicorn.Config(
+        app, lifespan="off", log_level="warning", access_log=False, timeout_keep_alive=120
+    )
     uvicorn.Server(config).run([listener])

@@ -55,7 +55,7 @@ def order(db: Connection, queue: Queue, author: str, settings: AnnotationSetting
     on_page = pages.c.id == items.c.page_id
     taken = queue.done | queue.on_screens
     counts = queue.select(pages.c.split, func.count()).join(pages, on_page).where(taken)
-    served = dict(db.execute(counts.group_by(pages.c.split), values).tuples().all())
+    served = {row[0]: row[1] for row in db.execute(counts.group_by(pages.c.split), values)}
     free = _how_many(queue.open & queue.free)
     timed: list[tuple[float, Lead]] = []
     for split in SPLIT_SHARES:

@@ -1,5 +1,7 @@
 // Choosing sentences and spans by keyboard. Methods that move a span return the new one, if any.
 
+const MARGIN = 64; // the action bar grows when an answer is chosen
+
 /** The part of the window that the question and the phone's action bar leave free. */
 function visibleBand() {
   const top = document.querySelector(".asking").getBoundingClientRect().bottom;
@@ -25,7 +27,7 @@ export class Cursor {
   reveal(element = this.unit.element) {
     const [top, bottom] = visibleBand();
     const box = element.getBoundingClientRect();
-    if (box.top < top || box.bottom > bottom) scrollBy(0, box.top - top - (bottom - top) / 4);
+    if (box.top < top || box.bottom > bottom - MARGIN) scrollBy(0, box.top - top - (bottom - top) / 4);
     element.closest(".scrolls")?.scrollBy(box.right > innerWidth || box.left < 0 ? box.left - 48 : 0, 0);
   }
 

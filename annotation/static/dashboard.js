@@ -52,7 +52,7 @@ function outlook({ queues, hours, hours_a_day: daily, finish }) {
 function pace(paces) {
   if (!paces.length) return nothing("no_work");
   const row = (one) => [
-    [one.name ?? one.author, h("small", `${t(`queue ${one.queue}`)} · ${one.author}`)],
+    [one.name ?? one.author, h("small", t(`queue ${one.queue}`))],
     number(one.items),
     number(one.last_day),
     figure(one.seconds),
@@ -78,11 +78,12 @@ function agreement(scores) {
 function audit(audits) {
   if (!audits.length) return nothing("no_work");
   const row = (one) => [
-    [one.dataset, h("small", one.model)],
+    [one.dataset, h("small", one.model.slice(0, 12))],
     number(one.audited),
     percent(one.correct / one.audited),
+    percent(one.exact / one.audited),
   ];
-  return table([t("dataset"), t("items"), t("correct")], audits.map(row));
+  return table([t("dataset"), t("items"), t("correct"), t("exact_match")], audits.map(row));
 }
 
 function ratings(marks) {

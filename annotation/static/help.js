@@ -17,7 +17,7 @@ const SHORTCUTS = [
   ["N P", "help_matches"],
   ["Q", "help_terms"],
   ["D", "help_document"],
-  ["Esc", "help_clear"],
+  ["X", "help_clear"],
   ["0", "skip"],
   ["Z", "undo"],
   ["H", "home"],

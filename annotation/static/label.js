@@ -4,7 +4,7 @@ import { Cursor } from "./cursor.js";
 import { button, fill, h, toast } from "./dom.js";
 import * as drafts from "./draft.js";
 import { Finder } from "./find.js";
-import { t } from "./language.js";
+import { number, t } from "./language.js";
 import { answerPart, summaryPart } from "./panel.js";
 import { watchPointer } from "./pointer.js";
 import { english, proposals } from "./proposals.js";
@@ -104,7 +104,8 @@ export function labelScreen(work, signal) {
     scrollBy(0, reader.sections[at].getBoundingClientRect().top - below - 8);
   }
 
-  const tab = (one, at) => button(one.title || t("untitled"), null, () => openDocument(at), ".term");
+  const tab = (one, at) =>
+    button(`${number(at + 1)}. ${one.title || t("untitled")}`, null, () => openDocument(at), ".tab");
   const element = h(
     ".labelling",
     h(
@@ -119,7 +120,7 @@ export function labelScreen(work, signal) {
   );
   const keys = {
     Enter: () => save(),
-    Escape: () => change(drafts.EMPTY),
+    x: () => change(drafts.EMPTY),
     " ": () => (cursor.unit ? toggle(cursor.unit.key) : cursor.step(1)),
     ArrowDown: () => cursor.step(1),
     ArrowUp: () => cursor.step(-1),

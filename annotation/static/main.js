@@ -20,7 +20,7 @@ const SCREENS = { verify: verifyScreen, rate: rateScreen };
 const screen = document.getElementById("screen");
 const status = h("span.status", { role: "status" });
 const go = (page) => () => (location.hash = page);
-const everywhere = { "?": showHelp, h: go(""), g: go("guidelines"), l: switchLanguage };
+const everywhere = { "?": showHelp, h: go("") };
 let leaving = new AbortController();
 
 /** Show what `build` makes. Its listeners end with the signal that it is given. */

@@ -1,0 +1,80 @@
+"""Draw every screen of the app at desktop and phone width: python -m benchmarks.screenshots DIR.
+
+The README's picture is `answer-desktop-en.png`.
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from bnqa.workspace import Workspace
+from tests.support import showcase
+from tests.support.annotators import app_in_thread
+from tests.support.browser import DESKTOP, PHONE, Tab, chromium
+
+
+def tour(tab: Tab, workspace: Workspace, shoot) -> None:
+    showcase.fill(workspace, showcase.add_translation, showcase.add_suggested)
+    showcase.fill(workspace, showcase.add_several, showcase.add_dispute)
+    tab.page.reload()
+    tab.wait(".home")
+    shoot("home")
+    tab.open("verify")
+    shoot("verify")
+    tab.press("1")
+    tab.wait(".notice")
+    shoot("done")
+    tab.open("answer")
+    shoot("answer-fresh")
+    tab.press("e")
+    tab.page.evaluate("scrollTo(0, 0)")
+    shoot("answer")
+    tab.press("Escape", "/")
+    tab.page.keyboard.type("900")
+    tab.press("Escape", "ArrowRight", "Shift+ArrowRight")
+    shoot("table")
+    if tab(".opener").is_visible():
+        tab(".opener").tap()
+    else:
+        tab.press("?")
+    shoot("more")
+    tab.press("Escape", "a")
+    tab.open("multi")
+    tab.click("তিন ঘণ্টা")
+    tab.click("খেয়াঘাটগুলো")
+    shoot("multi")
+    tab.press("Enter")
+    tab.open("review")
+    shoot("review")
+    showcase.fill(workspace, showcase.add_prediction, showcase.add_generated)
+    tab.open("audit")
+    shoot("audit")
+    tab.press("a")
+    tab.open("rate")
+    tab.press("5", "4")
+    shoot("rate")
+    tab.press("5", "Enter")
+    tab.saved()
+    for page in ("dashboard", "guidelines"):
+        tab.open(page)
+        shoot(page, full_page=True)
+
+
+def main(folder: Path) -> None:
+    views = {"desktop-en": DESKTOP, "phone-bn": PHONE, "desktop-bn": DESKTOP, "phone-en": PHONE}
+    with chromium() as browser, tempfile.TemporaryDirectory() as scratch:
+        for view in sys.argv[2:] or views:
+            workspace = Workspace.create(Path(scratch, view), {"annotation": {"double_share": 0}})
+            with app_in_thread(workspace) as url:
+                tab = Tab(browser, url, workspace, "admin", "admin", view[-2:], views[view])
+
+                def shoot(name, tab=tab, view=view, **options):
+                    tab.page.screenshot(path=folder / f"{name}-{view}.png", **options)
+
+                tour(tab, workspace, shoot)
+                assert not tab.errors, tab.errors
+                tab.context.close()
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,117 @@
+"""Real Chromium, driven with the mouse and keys as a person drives it."""
+
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from bnqa.text import normalize
+from tests.support.annotators import invite
+from tests.support.needs import program
+
+DESKTOP = {"viewport": {"width": 1280, "height": 800}}
+PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+
+# The first place where the whole article shows a text, as a range scrolled into view.
+RANGE = """text => {
+    const walker = document.createTreeWalker(document.querySelector(".reader"), NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+        const node = walker.currentNode, at = node.data.indexOf(text);
+        if (at < 0 || node.parentElement.closest(".likeliest, h2")) continue;
+        const range = new Range();
+        range.setStart(node, at);
+        range.setEnd(node, at + text.length);
+        scrollBy(0, range.getBoundingClientRect().top - innerHeight / 2);
+        return range;
+    }
+    throw new Error(`The article does not show ${text}`);
+}"""
+
+
+@contextmanager
+def chromium():
+    path = program("chromium")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+class Tab:
+    def __init__(self, browser, url, workspace, name, role=None, language="en", device=DESKTOP):
+        person, token = invite(workspace, name, role)
+        self.author, self.url, self.errors = person.author, url, []
+        chosen = {"name": "bnqa:language", "value": language}
+        stored = {"origins": [{"origin": url, "localStorage": [chosen]}]}
+        self.context = browser.new_context(storage_state=stored, **device)
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.on("request", self._stays_here)
+        self.page.goto(f"{url}/join/{token}")
+        self.wait(".home")
+
+    def _stays_here(self, request):
+        if not request.url.startswith(self.url):
+            self.errors.append(f"asked for {request.url}")
+
+    def __call__(self, selector):
+        return self.page.locator(selector)
+
+    def wait(self, selector):
+        self(selector).first.wait_for()
+
+    def open(self, name):
+        """Go to a screen; returns the id of the item on it, if any."""
+        for page, ready in (("", ".home"), (name, "#screen > :not(.loading, .home)")):
+            self.page.evaluate("page => location.hash = page", page)
+            self.wait(ready)
+        return self.item()
+
+    def item(self):
+        self.wait("#screen > :not(.loading)")
+        return self("#screen > *").get_attribute("data-item")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def saved(self):
+        self.wait('.status[data-state="saved"]:not(:empty)')
+
+    def _box(self, text):
+        script = f"text => ({RANGE})(text).getClientRects()[0].toJSON()"
+        box = self.page.evaluate(script, normalize(text))
+        return box["left"], box["right"], box["top"] + box["height"] / 2
+
+    def middle(self, text):
+        left, right, height = self._box(text)
+        return (left + right) / 2, height
+
+    def click(self, text):
+        self.page.mouse.click(*self.middle(text))
+
+    def drag(self, first, last=None):
+        """Drag the mouse from the start of one text to the end of another."""
+        left, _, height = self._box(first)
+        self.page.mouse.move(left + 1, height)
+        self.page.mouse.down()
+        _, right, height = self._box(last or first)
+        self.page.mouse.move(right - 1, height, steps=2)
+        self.page.mouse.up()
+
+    def select(self, text):
+        """Set the selection exactly, as a phone's handles do, even where a mouse would not stop."""
+        self(".reader").dispatch_event("pointerdown", {"pointerType": "touch"})
+        script = f"""text => new Promise(done => {{
+            getSelection().removeAllRanges();
+            getSelection().addRange(({RANGE})(text));
+            document.addEventListener("selectionchange", () => setTimeout(done), {{once: true}});
+        }})"""
+        self.page.evaluate(script, normalize(text))
+
+    def answers(self):
+        return self(".panel .chip mark").all_text_contents()
+
+    def summary(self):
+        return self(".panel .summary li > span").all_text_contents()
