@@ -42,9 +42,8 @@ def main() -> None:
         pages = [gzip.decompress(path.read_bytes()).decode() for path in sorted(folder.iterdir())]
         theirs, ours = (seconds(work, pages) / len(pages) * 1000 for work in (usual, clean))
         name = folder.relative_to(DATA)
-        print(
-            f"{name!s:22} {len(pages):2} pages: {theirs:4.0f} ms against {ours:3.0f} ms a page, {theirs / ours:.1f}x"
-        )
+        times = f"{theirs:4.0f} ms against {ours:3.0f} ms a page"
+        print(f"{name!s:22} {len(pages):2} pages: {times}, {theirs / ours:.1f}x")
 
 
 if __name__ == "__main__":

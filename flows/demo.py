@@ -25,7 +25,11 @@ SETTINGS: dict[str, Any] = {
     "label": {"min_gold": 20, "precision": 0.0, "rounds": 1},
 }
 # What people would do between two builds.
-IMPORTS: dict[str, Any] = {"checked.jsonl": "translations", "labels.jsonl": "labels"}
+IMPORTS: dict[str, Any] = {
+    "checked.jsonl": "translations",
+    "labels.jsonl": "labels",
+    "summaries.jsonl": "labels",
+}
 
 
 def run_demo(folder: Path) -> None:

@@ -60,6 +60,7 @@ def _run(folder: str, stages: Stages) -> None:
     workspace = Workspace.open(Path(folder or os.environ.get("BNQA_WORKSPACE", DEFAULT_WORKSPACE)))
     failures: dict[str, str] = {}
     with workspace.exclusive(), PrefectRun(workspace) as run:
+        log.info("Working on %s", workspace.root)
         for name, stage in stages.items():
             started = time.monotonic()
             try:

@@ -4,18 +4,21 @@ Prefect's temporary server outlives a killed parent, and forgets its runs.
 """
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bnqa.errors import UserError
 
 START_SECONDS = 600
+DRAIN_SECONDS = 30
+LEAST_FREE_BYTES = 8 * 2**20
 
 
 class Server:
@@ -68,11 +71,25 @@ def prefect_api(home: Path) -> Iterator[None]:
         return
     server = Server(home)
     try:
-        import flows.pipeline  # noqa: F401  (takes as long as the server's start)
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
+
+        import flows.pipeline  # noqa: F401  (imported while the server starts)
 
         server.wait_until_ready()
-        with temporary_settings({PREFECT_API_URL: server.api}):
+        with temporary_settings({PREFECT_API_URL: server.api}), ExitStack() as ending:
+            # Logs and task states are sent in the background, and must arrive before it stops.
+            ending.callback(EventsWorker.drain_all, timeout=DRAIN_SECONDS)
+            ending.callback(APILogWorker.drain_all, timeout=DRAIN_SECONDS)
             yield
+    except Exception as error:
+        # The server's database fails first on a full disk, in words that name no cause.
+        if shutil.disk_usage(home).free < LEAST_FREE_BYTES:
+            raise UserError(
+                f"The disk that holds {home.parent} is full. Work saved so far is safe: free some "
+                "space and run again."
+            ) from error
+        raise
     finally:
         server.stop()
 

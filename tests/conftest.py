@@ -1,9 +1,18 @@
 import pytest
 
-import flows  # noqa: F401  (turns analytics off before anything imports Prefect)
 from bnqa.workspace import Workspace
+from flows.server import Server
 
 
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace.create(tmp_path / "workspace", {})
+
+
+@pytest.fixture(scope="session")
+def prefect_server(tmp_path_factory):
+    """One real server for the builds that need not start their own."""
+    server = Server(tmp_path_factory.mktemp("prefect"))
+    server.wait_until_ready()
+    yield {"PREFECT_API_URL": server.api}
+    server.stop()

@@ -55,7 +55,11 @@ class Settings(BaseSettings):
 def load_settings(path: Path, *, shown_as: Path | None = None) -> Settings:
     place = shown_as or path
     try:
-        return Settings(**tomllib.loads(read_text(path, limit=2**20)))
+        values = tomllib.loads(read_text(path, limit=2**20))
+        # Checked here, since the constructor takes some unknown names as options of its own.
+        if unknown := values.keys() - Settings.model_fields.keys():
+            raise UserError(f"{place}: {min(unknown)}: no such setting.")
+        return Settings(**values)
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{place}: not valid TOML: {error}.") from error
     except ValidationError as error:

@@ -49,13 +49,17 @@ def _rows(db: Connection, table: Table) -> Iterator[list[dict[str, Any]]]:
 
 def back_up(store: Store, settings: dict[str, Any], path: Path) -> None:
     """One snapshot, taken while people and builds go on writing."""
-    with replacing(path) as scratch, closing(Store(scratch)) as copy:
-        with store.read() as source, copy.write() as db:
-            tables = (pages, page_titles, documents, items, *_BY_KEY, *_BY_PRIMARY_KEY, *_ALONE)
-            for table in (*tables, notes):
-                for rows in _rows(source, table):
-                    db.execute(insert(table), rows)
-            set_note(db, _SETTINGS, settings)
+    tables = (pages, page_titles, documents, items, *_BY_KEY, *_BY_PRIMARY_KEY, *_ALONE, notes)
+    with (
+        replacing(path) as scratch,
+        closing(Store(scratch, name=str(path))) as copy,
+        store.read() as source,
+        copy.write() as db,
+    ):
+        for table in tables:
+            for rows in _rows(source, table):
+                db.execute(insert(table), rows)
+        set_note(db, _SETTINGS, settings)
 
 
 class Backup:

@@ -30,7 +30,8 @@ def table(*rows, kind="wikitable"):
 HEADINGS = {
     "legacy": '<h{0}><span class="mw-headline">{1}</span>'
     '<span class="mw-editsection">[সম্পাদনা]</span></h{0}>',
-    "vector": '<div class="mw-heading"><h{0}>{1}</h{0}><span class="mw-editsection">[e]</span></div>',
+    "vector": '<div class="mw-heading"><h{0}>{1}</h{0}>'
+    '<span class="mw-editsection">[e]</span></div>',
     "parsoid": "<section><h{0}>{1}</h{0}></section>",
 }
 

@@ -1,0 +1,124 @@
+import sqlite3
+import threading
+from contextlib import closing
+
+import pytest
+from sqlalchemy import select
+
+from annotation.people import find, invite, sign_in
+from bnqa.errors import UserError
+from bnqa.records import Label
+from bnqa.store.backup import Backup, back_up
+from bnqa.store.database import get_note, set_note
+from bnqa.store.examples import load_examples, select_items
+from bnqa.store.tables import gold, items, labels, pages
+from bnqa.workspace import Workspace
+from flows.stages.label_state import LEDGER
+from flows.stages.translate import SPENT
+from tests.support.cli import bnqa
+from tests.support.postgres import postgres
+from tests.support.seed import add_item, add_label, article
+
+ANSWER = Label("span", ((0, 4),))
+
+
+def fill(workspace, numbers, split="test"):
+    for number in numbers:
+        with workspace.store.write() as db:
+            text = article(f"পাতা {number}", "ঢাকা একটি শহর।")
+            add_item(db, f"{number:03}", f"শহর {number} কোনটি?", text, split=split)
+            add_label(db, f"{number:03}", ANSWER)
+
+
+def work_in(workspace):
+    columns = (*items.c["id", "verified_by"], pages.c.split, gold.c.state, labels.c.created_at)
+    with workspace.store.read() as db:
+        rows = db.execute(select_items("single", *columns)).all()
+        return rows, load_examples(db, "single", [row.id for row in rows])
+
+
+def merge(path, workspace):
+    with closing(Backup(path)) as saved:
+        return saved.merge_into(workspace.store)
+
+
+def test_a_lost_workspace_comes_back_whole(tmp_path):
+    lost = Workspace.create(tmp_path / "lost", {"wiki": {"contact": "me@example.org"}})
+    fill(lost, range(3))
+    with lost.store.write() as db:
+        person, token = invite(db, "First annotator")
+    bnqa("backup", tmp_path / "saved.bnqa", "--workspace", lost.root)
+    saved = (tmp_path / "saved.bnqa").read_bytes()
+    done = bnqa("restore", tmp_path / "saved.bnqa", "--workspace", tmp_path / "new")
+    assert "3 wordings, 3 labels" in done.stdout
+    restored = Workspace.open(tmp_path / "new")
+    assert (work_in(restored), restored.settings) == (work_in(lost), lost.settings)
+    with restored.store.read() as db:
+        assert (find(db, "First annotator"), sign_in(db, token)) == (person, None)
+    again = bnqa("backup", tmp_path / "saved.bnqa", "--workspace", lost.root, check=False)
+    assert "exists already" in again.stderr
+    assert (tmp_path / "saved.bnqa").read_bytes() == saved
+
+
+def test_a_restore_adds_to_newer_work_and_forgets_no_spending(workspace, tmp_path):
+    fill(workspace, [1, 2])
+    with workspace.store.write() as db:
+        set_note(db, SPENT, 500)
+        set_note(db, LEDGER, {"span": [0.05], "none": [0.05]})
+    back_up(workspace.store, {}, tmp_path / "saved")
+    newer = Workspace.create(tmp_path / "newer", {})
+    fill(newer, [3, 2])
+    with newer.store.write() as db:
+        add_label(db, "002", Label("none"))
+        set_note(db, SPENT, 100)
+        set_note(db, LEDGER, {"span": [0.05, 0.02]})
+    assert merge(tmp_path / "saved", newer) == {"wordings": 1, "labels": 1, "ratings": 0}
+    assert merge(tmp_path / "saved", newer) == {"wordings": 0, "labels": 0, "ratings": 0}
+    _, examples = work_in(newer)
+    assert [(one.page, one.label) for one in examples] == [
+        ("পাতা 1", ANSWER),
+        ("পাতা 2", Label("none")),
+        ("পাতা 3", ANSWER),
+    ]
+    with newer.store.read() as db:
+        assert get_note(db, SPENT) == 500
+        assert get_note(db, LEDGER) == {"span": [0.05, 0.02], "none": [0.05]}
+
+
+def test_backup_and_restore_while_people_write(workspace, tmp_path):
+    fill(workspace, range(5))
+    writer = threading.Thread(target=fill, args=(workspace, range(5, 60)))
+    writer.start()
+    back_up(workspace.store, {}, tmp_path / "saved")
+    merge(tmp_path / "saved", workspace)
+    writer.join()
+    with closing(sqlite3.connect(tmp_path / "saved")) as db:
+        counts = {
+            db.execute(f"SELECT count(*) FROM {name}").fetchone() for name in ("items", "labels")
+        }
+        assert (len(counts), db.execute("PRAGMA foreign_key_check").fetchall()) == (1, [])
+    with workspace.store.read() as db:
+        assert len(db.execute(select(labels.c.id)).all()) == 60
+
+
+@pytest.mark.slow
+def test_work_moves_to_postgresql_and_back(workspace, tmp_path):
+    fill(workspace, range(3))
+    back_up(workspace.store, {}, tmp_path / "there")
+    with postgres() as url:
+        shared = Workspace.create(tmp_path / "shared", {"run": {"store": url}})
+        merge(tmp_path / "there", shared)
+        fill(shared, [3])
+        expected = work_in(shared)
+        back_up(shared.store, {}, tmp_path / "back")
+    merge(tmp_path / "back", workspace)
+    assert work_in(workspace) == expected
+
+
+@pytest.mark.parametrize("kept", [0, 50, 20_000, -4096])
+def test_a_cut_backup_is_refused(workspace, tmp_path, kept):
+    fill(workspace, range(3))
+    back_up(workspace.store, {}, path := tmp_path / "saved")
+    path.write_bytes(path.read_bytes()[:kept])
+    with pytest.raises(UserError, match="not a whole bnqa backup"):
+        Backup(path)
