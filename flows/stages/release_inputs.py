@@ -8,13 +8,13 @@ from msgspec.json import Decoder
 from msgspec.structs import replace
 from sqlalchemy import Connection, Select, String, Table, literal, select, type_coerce
 
-from bnqa.keys import SPLIT_SHARES, Split
+from bnqa.keys import Split
 from bnqa.records import Label
 from bnqa.store.database import batched
 from bnqa.store.examples import is_askable, is_pseudo_label
 from bnqa.store.related_tables import leaking_sets
 from bnqa.store.tables import documents, gold, items, labels, page_titles, pages, predictions
-from tasks.release.candidates import Candidate, Policy, Text
+from tasks.release.candidates import HELD_OUT_RANK, Candidate, Policy, Text
 
 _ON_PAGE = items.join(pages, pages.c.id == items.c.page_id)
 _LABEL, _IDS = Decoder(Label), Decoder(tuple[str, ...])
@@ -39,7 +39,7 @@ class Inputs(Struct, frozen=True):
         found = [self._candidate(*row) for row in self.stored]
         return sorted(found, key=lambda one: one.article or "")
 
-    def _candidate(self, item: str, target: str, label: str, ids: str, *rest: Any) -> Candidate:
+    def _candidate(self, item: str, target: str, label: Any, ids: Any, *rest: Any) -> Candidate:
         decoded = label and _LABEL.decode(label), ids and _IDS.decode(ids)
         candidate = Candidate(item, target, *decoded, *rest)
         if item in self.leaking_sets and target in ("multi", "md-qbsum"):
@@ -89,10 +89,8 @@ def load_texts(
     ).outerjoin_from(documents, pages, pages.c.id == documents.c.page_id)
     texts = {}
     for batch in batched(ids):
-        for key, title, url, revision, terms, text, split in db.execute(
-            query.where(documents.c.id.in_(batch))
-        ):
-            splits = split or "train", held_out.get(title, "train")
-            strictest = max(splits, key=list(SPLIT_SHARES).index)
-            texts[key] = Text(title, url, revision, terms, text, strictest)
+        for row in db.execute(query.where(documents.c.id.in_(batch))).all():
+            splits: list[Split] = [row.split or "train", held_out.get(row.title, "train")]
+            split = max(splits, key=HELD_OUT_RANK.__getitem__)
+            texts[row.id] = Text(row.title, row.url, row.revision_id, row.license, row.text, split)
     return texts

@@ -7,18 +7,15 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from bnqa.keys import SPLIT_SHARES
 from bnqa.licenses import is_shareable
 from bnqa.records import WIKIPEDIA_LICENSE
-from tasks.release.candidates import Candidate, Policy, Text, judge
+from tasks.release.candidates import HELD_OUT_RANK, Candidate, Policy, Text, judge
 from tasks.release.leaks import Benchmarks, HeldOut
 from tasks.release.rows import Row, make_row
 
 LoadTexts = Callable[[Iterable[str]], Mapping[str, Text]]
 
 _BATCH = 250
-# Where two splits share something, the one that is less held out gives way.
-_RANK = {split: rank for rank, split in enumerate(SPLIT_SHARES)}
 _TRAINING = ("train", "calibration")
 
 
@@ -124,9 +121,8 @@ class Selection:
         return is_shareable(text.license, self.policy.settings.share_licenses)
 
     def _leak(self, candidate: Candidate, text: Text) -> str | None:
-        if _RANK[text.split] > _RANK[candidate.split] or self._held_out.holds(
-            text.title, text.url, text.text
-        ):
+        on_held_out_page = HELD_OUT_RANK[text.split] > HELD_OUT_RANK[candidate.split]
+        if on_held_out_page or self._held_out.holds(text.title, text.url, text.text):
             return "is held out"
         if candidate.split in _TRAINING and self._benchmarks.holds(text.title, text.text):
             return "is in a benchmark"
