@@ -1,0 +1,173 @@
+"""Generate: write questions for the articles that the user names, for people to verify."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from sqlalchemy import Connection, insert, select
+
+from bnqa.errors import UserError
+from bnqa.keys import digest
+from bnqa.near_duplicates import QuestionIndex
+from bnqa.records import Document, Label
+from bnqa.store.database import batched, get_note, set_note
+from bnqa.store.examples import load_examples, select_items
+from bnqa.store.pages import load_documents
+from bnqa.store.tables import items, pages
+from bnqa.store.work import Judgement, Wording, record_label, record_wording
+from bnqa.text import one_line
+from flows.run import Run, log
+from flows.stages.fetch import ensure_articles
+from flows.stages.label_inputs import find_gold
+from flows.stages.label_state import REPORT as LABELLER
+from flows.stages.sources import bangla_wiki
+from tasks.questions.records import Target, target_of
+from tasks.wiki.titles import category_members
+
+if TYPE_CHECKING:
+    from tasks.questions.proposals import Proposal
+
+# For each article by title: the key of its inputs, and what became of its answers.
+NOTE = "questions"
+ORIGIN = "generated"
+AUTHOR = "egss"
+FOLDER = "question-generator"
+ARTICLES_PER_BATCH = 16
+
+
+def generate(run: Run) -> None:
+    settings = run.settings.questions
+    if not settings.articles and not settings.category:
+        return
+    with run.store.read() as db:
+        labeller = get_note(db, LABELLER, {}).get("model")
+        done = get_note(db, NOTE, {})
+    if not labeller:
+        log.info("Generated questions wait for a trained labeller, which checks them.")
+        return
+    basis = digest(labeller, settings.model_dump(exclude={"articles", "category", "min_gold"}))
+    due = [
+        page
+        for page in _training_pages(run)
+        if done.get(page.title, {}).get("key") != digest(basis, page.document_id)
+    ]
+    if not due:
+        return
+    with run.store.read() as db:
+        is_held_out = (pages.c.split != "train") & items.c.question.is_not(None)
+        held_out = QuestionIndex(
+            db.scalars(select_items("single", items.c.question).where(is_held_out))
+        )
+        targets = _gold_targets(run, db, held_out)
+    if len(targets) < settings.min_gold:
+        missing = settings.min_gold - len(targets)
+        log.info(
+            "Generated questions wait for %d more training labels with an answer span.", missing
+        )
+        return
+    _train(run, targets)
+
+    from tasks.questions.proposals import propose_batch
+
+    def load(some: Sequence[Any]) -> list[Document]:
+        with run.store.read() as db:
+            found = load_documents(db, (page.document_id for page in some))
+        return [found[page.document_id] for page in some]
+
+    models, groups = run.workspace.models, list(batched(due, ARTICLES_PER_BATCH))
+    work = partial(propose_batch, models / FOLDER, models / labeller, settings.per_article)
+    results = run.map(
+        "generate questions", work, map(load, groups), place="model", total=len(groups)
+    )
+    total: Counter[str] = Counter()
+    for (_, proposals), group in zip(results, groups, strict=True):
+        with run.store.write() as db:
+            for at, page in enumerate(group):
+                own = [one for one in proposals if one.document == at]
+                outcomes = Counter(_save(db, page, one, held_out) for one in own)
+                done[page.title] = {"key": digest(basis, page.document_id), "answers": outcomes}
+                total += outcomes
+            set_note(db, NOTE, done)
+        log.info("Generated questions: %d kept of %d", total["kept"], total.total())
+    run.show("generated questions", [{"outcome": k, "answers": n} for k, n in total.most_common()])
+
+
+def _training_pages(run: Run) -> list[Any]:
+    settings = run.settings.questions
+    titles = {one_line(title.replace("_", " ")) for title in settings.articles} - {""}
+    if settings.category:
+        if (wiki := bangla_wiki(run)) is None:
+            raise UserError("questions.category needs the wiki: saved pages have no categories.")
+        if not (members := category_members(wiki, settings.category)):
+            log.warning("The category %s has no articles of its own.", settings.category)
+        titles.update(members)
+    found = ensure_articles(run, titles)
+    if missing := sorted(titles - found.keys()):
+        log.warning("No article to write questions for: %s", ", ".join(missing[:20]))
+    query = select(*pages.c["id", "title", "document_id", "split"])
+    with run.store.read() as db:
+        named = [
+            page
+            for batch in batched(set(found.values()))
+            for page in db.execute(query.where(pages.c.id.in_(batch)))
+        ]
+    kept = sorted((page for page in named if page.split == "train"), key=lambda page: page.title)
+    if len(kept) < len(named):
+        log.info("%d named articles are held out, and get no questions.", len(named) - len(kept))
+    return kept
+
+
+def _gold_targets(run: Run, db: Connection, held_out: QuestionIndex) -> list[Target]:
+    labelled = find_gold(db, run.settings)
+    ids = [
+        one.item_id
+        for use in ("train", "imported")
+        for one in labelled[use]
+        if one.task == "single"
+    ]
+    examples = (one for one in load_examples(db, "single", ids) if not held_out.find(one.question))
+    return [target for target in map(target_of, examples) if target]
+
+
+def _train(run: Run, targets: Sequence[Target]) -> None:
+    from tasks.questions import asking
+    from tasks.questions.recipes import choose_recipe
+
+    settings, named = run.settings.questions, run.workspace.model_name
+    recipe = choose_recipe("bangla", {"epochs": settings.epochs} if settings.epochs else {})
+    sources = asking.choose_sources(
+        "bn", settings.syntax and named(settings.syntax), named(settings.vectors)
+    )
+    asking.train(targets, [], run.workspace.models / FOLDER, recipe, sources)
+
+
+def _save(db: Connection, page: Any, proposal: "Proposal", held_out: QuestionIndex) -> str:
+    """Queue a question for verifying, and say what became of it."""
+    item_id, question = f"{ORIGIN}:{proposal.id}", proposal.question
+    if db.scalar(select(items.c.id).where(items.c.id == item_id)):
+        return "kept"
+    if proposal.dropped:
+        return proposal.dropped
+    if held_out.find(question):
+        return "like a held-out question"
+    asked = select(items.c.question).where(
+        items.c.page_id == page.id, items.c.question.is_not(None)
+    )
+    if QuestionIndex(db.scalars(asked)).find(question):
+        return "asked already"
+    item = {"id": item_id, "origin": ORIGIN, "question_source": "generated"}
+    db.execute(insert(items), item | {"page_id": page.id, "document_id": page.document_id})
+    made: dict[str, Any] = {
+        "key": item_id,
+        "item_id": item_id,
+        "made_by": "model",
+        "author": AUTHOR,
+    }
+    record_wording(db, Wording(action="proposed", text=question, **made))
+    label = Label("span", (proposal.answer,))
+    texts = (page.document_id,)
+    record_label(
+        db, Judgement(task="single", question=question, document_ids=texts, label=label, **made)
+    )
+    return "kept"

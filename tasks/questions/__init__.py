@@ -1,0 +1,1 @@
+"""Question generation with EGSS (Huang et al., AAAI 2021), for English and Bangla."""

@@ -1,0 +1,94 @@
+"""Choosing what to ask about in an article, and telling whether a question is worth keeping."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from bnqa.keys import digest
+from bnqa.records import Document, Label
+from bnqa.text import Span, normalize, sentence_spans, stem, words
+from tasks.questions.question_types import is_calendar_word
+from tasks.questions.records import Analyser, Parse, Target
+from tasks.questions.wording import question_word
+
+_SENTENCE_WORDS = range(5, 61)
+_ANSWER_WORDS = 6
+_PER_SENTENCE = 2
+# People mark ১৯৭১ and ১৯৭১ সালে alike.
+_YEAR_WORDS = frozenset(normalize("সাল সালে সালের সন সনে সনের").split())
+
+
+def choose_answers(
+    document: Document, analyse: Analyser, most: int
+) -> list[tuple[Target, Parse, Span]]:
+    """Names, dates and numbers from the top down, each with its parse and place in the article."""
+    text, in_title = document.text, set(_stems(document.title))
+    sentences = [
+        (start, end)
+        for block in document.blocks
+        if block.kind == "paragraph"
+        for start, end in sentence_spans(text, block.start, block.end)
+        if len(words(text[start:end])) in _SENTENCE_WORDS
+    ]
+    chosen: dict[tuple[str, ...], tuple[Target, Parse, Span]] = {}
+    # Most articles give enough in their first sentences, so the rest are never parsed.
+    for first in range(0, len(sentences), most):
+        if len(chosen) >= most:
+            break
+        some = sentences[first : first + most]
+        for (offset, end), parse in zip(some, analyse([text[a:b] for a, b in some]), strict=True):
+            sentence, before = text[offset:end], len(chosen)
+            for start, stop in _phrases(parse, sentence):
+                stems = _stems(sentence[start:stop])
+                if in_title.issuperset(stems) or len(chosen) == before + _PER_SENTENCE:
+                    continue
+                span = (offset + start, offset + stop)
+                target = Target(
+                    id=digest(document.title, sentence, start, stop),
+                    title=document.title,
+                    sentence=sentence,
+                    answer=(start, stop),
+                )
+                chosen.setdefault(stems, (target, parse, span))
+    return list(chosen.values())[:most]
+
+
+def _phrases(parse: Parse, sentence: str) -> Iterator[Span]:
+    spans = parse.spans(sentence)
+
+    def kind(at: int) -> str:
+        word = parse.words[at]
+        if word[0].isdigit() or is_calendar_word(word):
+            return "" if at and parse.words[at - 1] == "[" else "number"  # not a citation mark
+        entity = parse.entities[at].rpartition("-")[2]
+        return entity if word[0].isalpha() and entity != "TIM" else ""
+
+    for name, run in groupby(range(len(spans)), kind):
+        inside = list(run)
+        if parse.words[inside[-1]] in _YEAR_WORDS:
+            inside.pop()
+        has_digit = any(parse.words[at][0].isdigit() for at in inside)
+        if name and 0 < len(inside) <= _ANSWER_WORDS and (has_digit or name != "number"):
+            yield spans[inside[0]][0], spans[inside[-1]][1]
+
+
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(stem(word) for word in words(text) if word not in _YEAR_WORDS)
+
+
+def fault_of(question: str, answer: str) -> str | None:
+    """Why a generated Bangla question is not worth putting to the labeller."""
+    if not question_word(words(question)):
+        return "no question word"
+    if set(_stems(question)).issuperset(_stems(answer)):
+        return "gives its answer away"
+    return None
+
+
+def answers_back(label: Label, span: Span, text: str) -> bool:
+    """Whether the labeller found the same words in the same place, case endings aside."""
+    if not label.answers:
+        return False
+    start, end = label.answers[0]
+    return (
+        start < span[1] and span[0] < end and _stems(text[start:end]) == _stems(text[slice(*span)])
+    )

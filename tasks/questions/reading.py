@@ -1,0 +1,38 @@
+"""The answers of a SQuAD-style file, as targets."""
+
+import logging
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bnqa.errors import UserError
+from bnqa.formats.squad import read_rows, to_example
+from tasks.questions.records import Target, target_of
+
+# A text without sentence ends is no sentence, and a parser would take minutes over it.
+LONGEST_SENTENCE = 20_000
+
+log = logging.getLogger("bnqa")
+
+
+def read_targets(path: Path, *, questions: bool) -> list[Target]:
+    """Rows with no answer span are counted and left out. Without `questions`, none is read."""
+    targets, rows = [], 0
+    for rows, (place, row) in enumerate(read_rows(path), 1):
+        if not questions:
+            row = {"id": str(rows)} | row | {"question": row.get("question") or "?"}
+        if (target := target_of(to_example(place, row))) is None:
+            continue
+        if len(target.sentence) > LONGEST_SENTENCE:
+            raise UserError(
+                f"{place}: the answer's sentence is longer than the limit of "
+                f"{LONGEST_SENTENCE:,} characters."
+            )
+        targets.append(target if questions else replace(target, question=""))
+    if not targets:
+        raise UserError(f"{path}: no row has an answer that is a span of its context.")
+    if len(targets) < rows:
+        log.warning(
+            "%s: left out %d of %d rows with no answer span", path, rows - len(targets), rows
+        )
+    return targets

@@ -1,0 +1,85 @@
+"""What passes between the analysers, the generator and its scorers."""
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Literal
+
+from msgspec import Struct
+
+from bnqa.records import Example
+from bnqa.text import Span, sentence_spans
+
+Language = Literal["en", "bn"]
+QuestionType = Literal["who", "where", "when", "how many", "what", "which", "why", "other"]
+
+
+class Parse(Struct, frozen=True, array_like=True):
+    """An analysed sentence. Its words, joined, spell the sentence without its white space."""
+
+    words: tuple[str, ...]
+    tags: tuple[str, ...]
+    entities: tuple[str, ...]  # such as B-PERSON and I-PERSON; "" outside any
+    heads: tuple[int, ...]  # the index of each word's head; -1 for a root
+
+    def __add__(self, other: "Parse") -> "Parse":
+        """One sentence after the other, each with its own tree."""
+        heads = tuple(head + len(self.words) * (head >= 0) for head in other.heads)
+        return Parse(
+            self.words + other.words,
+            self.tags + other.tags,
+            self.entities + other.entities,
+            self.heads + heads,
+        )
+
+    def spans(self, sentence: str) -> list[Span]:
+        """Where each word stands in the sentence."""
+        visible = [at for at, character in enumerate(sentence) if not character.isspace()]
+        ends = accumulate(map(len, self.words))
+        return [
+            (visible[end - len(word)], visible[end - 1] + 1)
+            for word, end in zip(self.words, ends, strict=True)
+        ]
+
+
+Analyser = Callable[[Sequence[str]], list[Parse]]
+
+
+class Target(Struct, frozen=True, kw_only=True):
+    """An answer to ask about, in its sentence, with a person's question if there is one."""
+
+    id: str
+    title: str
+    sentence: str
+    answer: Span
+    question: str = ""
+
+    @property
+    def answer_text(self) -> str:
+        return self.sentence[slice(*self.answer)]
+
+
+class Prompt(Struct, frozen=True, array_like=True):
+    """A target as the network reads it. Only training looks at `question`."""
+
+    parse: Parse
+    answer: Span  # in words
+    type: QuestionType
+    question: tuple[str, ...] = ()
+
+
+def target_of(example: Example) -> Target | None:
+    """An example's best answer in the sentence or sentences that hold it; None without a span."""
+    if example.label is None or not example.label.answers:
+        return None
+    text, (start, end) = example.document.text, example.label.answers[0]
+    line_end = text.find("\n", end)
+    line = sentence_spans(text, text.rfind("\n", 0, start) + 1, None if line_end < 0 else line_end)
+    touched = [(first, last) for first, last in line if first < end and start < last]
+    first, last = min(touched[0][0], start), max(touched[-1][1], end)
+    return Target(
+        id=example.id,
+        title=example.document.title.replace("_", " "),
+        sentence=text[first:last],
+        answer=(start - first, end - first),
+        question=example.question,
+    )

@@ -1,0 +1,61 @@
+"""Scores between 0 and 100, from the scorers that papers on question generation use."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from pycocoevalcap.bleu.bleu import Bleu
+from pycocoevalcap.meteor.meteor import Meteor
+from pycocoevalcap.rouge.rouge import Rouge
+from sacrebleu import CHRF
+
+from bnqa.text import fold
+from tasks.questions.records import Language
+from tasks.questions.wording import question_word, tokenize
+
+
+def score_texts(
+    predictions: Sequence[str],
+    references: Sequence[str],
+    language: Language,
+    *,
+    meteor: bool = True,
+) -> dict[str, float | None]:
+    """Compare questions as they are written, each with its own reference."""
+    predicted, wanted = (
+        [" ".join(tokenize(fold(text), language)) for text in texts]
+        for texts in (predictions, references)
+    )
+    return score(predicted, [[one] for one in wanted], language, meteor=meteor)
+
+
+def score(
+    predictions: Sequence[str],
+    references: Sequence[Sequence[str]],
+    language: Language,
+    *,
+    meteor: bool = True,
+) -> dict[str, float | None]:
+    """Compare tokenised questions. METEOR is None for Bangla, and where there is no Java."""
+    predicted = {at: [prediction] for at, prediction in enumerate(predictions)}
+    wanted = dict(enumerate(map(list, references)))
+    bleu, _ = Bleu(4).compute_score(wanted, predicted, verbose=0)
+    shares = {f"bleu{n}": share for n, share in enumerate(bleu, 1)}
+    shares["rouge_l"] = Rouge().compute_score(wanted, predicted)[0]
+    shares["meteor"] = None
+    if meteor and language == "en" and shutil.which("java"):
+        shares["meteor"] = Meteor().compute_score(wanted, predicted)[0]
+    streams = [
+        [several[at] if at < len(several) else None for several in references]
+        for at in range(max(map(len, references)))
+    ]
+    shares["chrf"] = CHRF().corpus_score(list(predictions), streams).score / 100
+    leads: dict[str, Callable[[Sequence[str]], object]] = {"first_word": lambda words: words[:1]}
+    if language == "bn":
+        leads["question_word"] = question_word
+    for name, lead in leads.items():
+        shares[f"{name}_accuracy"] = fmean(
+            lead(one.split()) in [lead(reference.split()) for reference in several]
+            for one, several in zip(predictions, references, strict=True)
+        )
+    return {name: share and round(100 * float(share), 2) for name, share in shares.items()}

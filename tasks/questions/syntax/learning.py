@@ -1,0 +1,117 @@
+"""Training the light parser, and scoring it."""
+
+import logging
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from tasks.encoder import device
+from tasks.questions.records import Parse
+from tasks.questions.syntax.parser import (
+    LONGEST_SENTENCE,
+    Heads,
+    Parser,
+    ParserCard,
+    padded,
+    word_states,
+)
+from tasks.questions.training import shuffled_batches, warm_then_fall
+
+log = logging.getLogger("bnqa")
+
+_BATCH = 16
+
+
+def train_parser(
+    trees: Sequence[Parse],
+    named: Sequence[Parse],
+    *,
+    encoder: str,
+    layers: int = 6,
+    epochs: int = 8,
+) -> Parser:
+    """Learn tags and heads from `trees`, and entities from `named`."""
+    trees, named = (
+        [parse for parse in parses if len(parse.words) <= LONGEST_SENTENCE]
+        for parses in (trees, named)
+    )
+    parses = [*trees, *named]
+    log.info("Reading %d sentences with %s", len(parses), encoder)
+    states = word_states(encoder, layers, [parse.words for parse in parses])
+    card = ParserCard(
+        encoder=encoder,
+        layers=layers,
+        width=states[0].shape[1],
+        tags=tuple(sorted({tag for parse in trees for tag in parse.tags})),
+        entities=tuple(sorted({""}.union(*(parse.entities for parse in named)))),
+    )
+    torch.manual_seed(0)
+    heads = Heads(card).to(device())
+    optimizer = torch.optim.AdamW(heads.parameters(), weight_decay=0.05)
+    lengths = np.array([len(parse.words) for parse in parses])
+    for epoch in range(epochs):
+        batches = shuffled_batches(lengths[: len(trees)], _BATCH, [0, epoch]) + [
+            [len(trees) + at for at in members]
+            for members in shuffled_batches(lengths[len(trees) :], _BATCH, [1, epoch])
+        ]
+        total = 0.0
+        for step, at in enumerate(np.random.default_rng(epoch).permutation(len(batches))):
+            done = (epoch + (step + 0.5) / len(batches)) / epochs
+            optimizer.param_groups[0]["lr"] = 0.003 * warm_then_fall(done)
+            optimizer.zero_grad()
+            batch = padded([states[one] for one in batches[at]])
+            loss = _loss(heads, card, [parses[one] for one in batches[at]], *batch)
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(heads.parameters(), 5.0)
+            optimizer.step()
+            total += loss.item()
+        log.info("Epoch %d of %d: loss %.3f", epoch + 1, epochs, total / len(batches))
+    return Parser(card, heads.eval())
+
+
+def _loss(
+    heads: Heads, card: ParserCard, parses: Sequence[Parse], states: Tensor, mask: Tensor
+) -> Tensor:
+    def miss(scores: Tensor, wanted: list[int]) -> Tensor:
+        return cross_entropy(scores[mask], torch.tensor(wanted, device=device()))
+
+    if not parses[0].heads:
+        entities = [card.entities.index(entity) for parse in parses for entity in parse.entities]
+        return miss(heads.recognise(states, mask), entities)
+    tags, arcs = heads.parse(states, mask)
+    right_tags = [card.tags.index(tag) for parse in parses for tag in parse.tags]
+    right_heads = [at if to < 0 else to for parse in parses for at, to in enumerate(parse.heads)]
+    return miss(tags, right_tags) + miss(arcs, right_heads)
+
+
+def entity_spans(parse: Parse) -> list[tuple[int, int, str]]:
+    """Runs of words with one entity type. Bangla's data uses B- and I- too freely to cut by."""
+    spans, start = [], 0
+    for kind, run in groupby(entity.rpartition("-")[2] for entity in parse.entities):
+        end = start + len(list(run))
+        if kind:
+            spans.append((start, end, kind))
+        start = end
+    return spans
+
+
+def score_parses(predicted: Sequence[Parse], gold: Sequence[Parse]) -> dict[str, float]:
+    """Percentages on gold words: tag accuracy and unlabelled attachment, or entity F1."""
+    pairs = list(zip(predicted, gold, strict=True))
+    if not gold[0].heads:
+        found, wanted = (
+            {(at, span) for at, parse in enumerate(parses) for span in entity_spans(parse)}
+            for parses in (predicted, gold)
+        )
+        return {"entity_f1": round(200 * len(found & wanted) / max(len(found) + len(wanted), 1), 1)}
+    right = {
+        "tag_accuracy": [np.equal(one.tags, other.tags) for one, other in pairs],
+        "attachment": [np.equal(one.heads, other.heads) for one, other in pairs],
+    }
+    return {
+        name: round(100 * float(np.concatenate(rows).mean()), 1) for name, rows in right.items()
+    }

@@ -1,0 +1,91 @@
+"""Between text and the words that the network reads and writes."""
+
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import regex
+
+from bnqa.text import bangla_share, normalize
+from tasks.questions.records import Language
+
+# Marks a case ending that follows a copied word, as in ঢাকা ##র.
+JOINED = "##"
+
+_TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}\u200c\u200d]+(?:(?<=\d)[.,](?=\d)[\p{L}\p{M}\p{N}]+)*|\S")
+_ENDINGS = normalize("র ের এর য়ের কে তে ে য় য়ে টি টির টিকে দের").split()
+_NO_SPACE_BEFORE = regex.compile(r"[?!.,;:%)\]”’।/–-]|['’](?:s|re|ve|d|ll|m)?|n['’]t")
+_NO_SPACE_AFTER = regex.compile(r"[(\[“‘$£€/–-]")
+# Each Bangla question word, and the forms that count as it.
+_FORMS = {
+    "কে": "কে কারা কাকে কার কাদের",
+    "কোথায়": "কোথায় কোথা",
+    "কবে": "কবে কখন",
+    "কত": "কত কতো কতটি কতগুলি কতগুলো কতজন কততম কতটা কতদিন কয়টি কয়",
+    "কী": "কী কি কিসের",
+    "কোন": "কোন কোনটি",
+    "কেন": "কেন",
+}
+_QUESTION_WORDS = {
+    form: word for word, forms in _FORMS.items() for form in normalize(forms).split()
+}
+
+
+def language_of(texts: Sequence[str]) -> Language:
+    sample = texts[:: max(len(texts) // 200, 1)]
+    return "bn" if bangla_share(" ".join(sample)) >= 0.5 else "en"
+
+
+@cache
+def _english_tokenizer() -> Any:
+    import spacy
+
+    return spacy.blank("en").tokenizer
+
+
+def tokenize(text: str, language: Language) -> list[str]:
+    if language == "bn":
+        return _TOKEN.findall(text)
+    return [token.text for token in _english_tokenizer()(" ".join(text.split()))]
+
+
+def question_word(words: Sequence[str]) -> str:
+    """Which of Bangla's question words a question uses, wherever it stands; "" for none."""
+    return next((_QUESTION_WORDS[word] for word in words if word in _QUESTION_WORDS), "")
+
+
+def split_endings(question: Sequence[str], source: Collection[str]) -> list[str]:
+    """A question in which each inflected form of a source word can be copied, then inflected."""
+    words = []
+    for word in question:
+        stems = (word.removesuffix(ending) for ending in _ENDINGS)
+        stem = next((stem for stem in stems if len(stem) > 2 and stem in source), word)
+        words += [word] if word in source or stem == word else [stem, JOINED + word[len(stem) :]]
+    return words
+
+
+def write_out(words: Sequence[str], source: Sequence[str], text: str) -> str:
+    """Lower-case words as a question. Those from `source` are cased and spaced as in `text`."""
+    cased = {word.lower(): word for word in source[1:]}
+    if source and source[0].lower() not in ("the", "a", "an", "in", "on", "it"):
+        cased.setdefault(source[0].lower(), source[0])
+    # A word that the sentence also has in lower case is not a name.
+    cased |= {word: word for word in source if word.islower()}
+    touching = {
+        (left.lower(), right.lower()): left + right in text for left, right in pairwise(source)
+    }
+    question, quoting = "", False
+    for before, word in pairwise(["", *words]):
+        if word.startswith(JOINED) and word != JOINED:
+            question += word.removeprefix(JOINED)
+            continue
+        joins = touching.get(
+            (before, word),
+            _NO_SPACE_BEFORE.fullmatch(word)
+            or _NO_SPACE_AFTER.fullmatch(before)
+            or (quoting and '"' in (before, word)),
+        )
+        quoting ^= word == '"'
+        question += ("" if joins or not question else " ") + cased.get(word, word)
+    return normalize(question[:1].upper() + question[1:])
