@@ -27,6 +27,7 @@ from flows.stages.label_state import (
 )
 from tasks.label.card import read_card
 from tasks.label.certificates import describe
+from tasks.label.outcomes import KINDS
 
 log = logging.getLogger("bnqa")
 
@@ -125,8 +126,8 @@ def _report(workspace: Workspace, state: State, labelled: Labelled, waiting: lis
     # The card tells what the model saw, so that one more label does not make a new release.
     seen = state.model.marks if state.model else labelled
     messages = [
-        describe(kind, certificate, card.steps[kind])
-        for kind, certificate in state.certificates.items()
+        describe(kind, state.certificates[kind], card.steps[kind])
+        for kind in KINDS
         if card and (kind in ("span", "sd-qbsum", "md-qbsum") or card.steps[kind])
     ]
     report = settings.model_dump(

@@ -20,6 +20,7 @@ _SPELLINGS = {
 }  # fmt: skip
 _SPELLING = re.compile("|".join(_SPELLINGS))
 _NAME = re.compile(r"\b[A-Z]\w+")
+_VAGUE = re.compile("[a-z]{2}")
 _NOT_NAMES = frozenset(["the", "and", "for", "this", "that", "his", "her", "its", "with", "from"])
 
 
@@ -90,7 +91,7 @@ def find_answer(evidence: Evidence | None, text: str, start: int, end: int) -> S
             for last in range(first, min(first + len(keys) + 2, len(spans))):
                 found |= hits[last]
                 # Two consonants alone match too many words.
-                is_sure = any(len(key) > 2 or not key.isalpha() for key in found) or len(found) > 1
+                is_sure = len(found) > 1 or not any(map(_VAGUE.fullmatch, found))
                 candidate = len(found) / len(keys), first - last, (spans[first][0], spans[last][1])
                 if is_sure and candidate[0] > 0.5 and (best is None or candidate[:2] > best[:2]):
                     best = candidate

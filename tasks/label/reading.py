@@ -42,9 +42,9 @@ def _tidy(text: str, start: int, end: int) -> tuple[int, int]:
     return start, end
 
 
-def _found(
-    example: Example, window: Window, logits: Logits
-) -> list[tuple[LabelKind, SummarySpan, float]]:
+def candidates(
+    example: Example, window: Window, logits: Logits, prior: float, rank: int
+) -> Reading:
     at = window.passage.document
     text, none = example.documents[at].text, logits.verdicts[0]
     verdicts = zip(VERDICTS[1:], (logits.verdicts[1:] - none).tolist(), strict=True)
@@ -62,7 +62,7 @@ def _found(
             ("span", SummarySpan(at, *_tidy(text, start, stop)), odds + more_odds)
             for stop, more_odds in ends
         ]
-    return found
+    return [Candidate(*one, prior, rank) for one in found]
 
 
 def read(
@@ -82,11 +82,11 @@ def read(
     logits = iter(reader.read([window for own in chosen for window, _ in own]))
     return [
         [
-            Candidate(*found, prior, rank)
+            found
             for rank, ((window, prior), output) in enumerate(
                 zip(own, islice(logits, len(own)), strict=True)
             )
-            for found in _found(example, window, output)
+            for found in candidates(example, window, output, prior, rank)
         ]
         for example, own in zip(examples, chosen, strict=True)
     ]

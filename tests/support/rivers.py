@@ -5,10 +5,10 @@ import random
 
 from msgspec.structs import replace
 
+from bnqa.formats.squad import freeze
 from bnqa.records import Example, Label, SummarySpan
 from bnqa.text import normalize
 from tests.support.models import tiny_encoder
-from tests.support.seed import article
 
 _BANGLA = str.maketrans("0123456789", "০১২৩৪৫৬৭৮৯")
 _FACTS = [
@@ -29,7 +29,7 @@ def river(number):
     name = "".join(rng.choice("কগচজতদপবমলস") + rng.choice("াুো") for _ in range(4))
     facts = [(*fact, str(rng.randint(100, 999)).translate(_BANGLA)) for fact in _FACTS]
     lines = [normalize(line.format(name=name, answer=answer)) for line, _, answer in facts]
-    document = article(name, " ".join(rng.sample([*lines, "এতে অনেক মাছ আছে।"], 4)))
+    document = freeze(name, " ".join(rng.sample([*lines, "এতে অনেক মাছ আছে।"], 4)))
     labelled = []
     for line, (_, question, answer) in zip(lines, facts, strict=True):
         start = document.text.index(line)

@@ -1,0 +1,125 @@
+"""The labeller beside the standard recipe, with the same base model.
+
+`articles` and `training` compare F1, and can run in the background. `time-articles` and
+`time-training` need the machine to themselves.
+"""
+
+import sys
+import time
+from itertools import pairwise
+from statistics import fmean
+from unittest.mock import patch
+
+import torch
+
+from benchmarks.labelling import data, models, recipe
+from benchmarks.labelling.models import MAIN, SETTINGS, SMALL
+from benchmarks.labelling.self_training import GOLD, TEST
+from bnqa.keys import draw
+from bnqa.metrics import token_f1
+from tasks import encoder
+from tasks.label import answers, judgement, ranking, reader_training, training
+from tasks.label.reader import Reader
+from tasks.label.reading import read
+from tasks.label.scores import interval, percent
+
+ARTICLES = 30
+
+
+def _sample(size: int):
+    """One question from each of `size` test articles."""
+    by_page = {one.page: one for one in sorted(data.articles()[1], key=lambda one: draw(one.id))}
+    return data.shuffled(list(by_page.values()))[:size]
+
+
+def _compare(name, ours, theirs) -> None:
+    mine = [token_f1(*pair[1:]) for pair in ours]
+    other = [token_f1(answer, pair.golds) for answer, pair in zip(theirs, ours, strict=True)]
+    gains = [a - b for a, b in zip(mine, other, strict=True)]
+    print(
+        f"{name}, {len(mine)} questions: labeller F1 {percent(mine)}, recipe {percent(other)}; "
+        f"difference {percent(gains)} {interval(gains, [pair.page for pair in ours])}"
+    )
+
+
+def articles() -> None:
+    test, sample = data.articles()[1], _sample(ARTICLES)
+    ours = dict(zip(test, models.pairs(test, MAIN.predict(judgement.untuned(), test)), strict=True))
+    theirs = [
+        models.cached(
+            f"recipe/{one.id}", lambda one=one: recipe.read_everything(MAIN.reader(), one)
+        )
+        for one in sample
+    ]
+    names = ("every window, best span", "every window, the labeller's choice of span")
+    for name, said in zip(names, zip(*theirs, strict=True), strict=True):
+        _compare(name, [ours[one] for one in sample], said)
+
+
+def training_f1() -> None:
+    train, _, test = data.passages()
+
+    def run() -> list[str]:
+        standard = recipe.Recipe(SETTINGS.reader, as_written=False)
+        standard.train(standard.batches(train[:GOLD]))
+        return [standard.answer(one) for one in test[: TEST // 2]]
+
+    theirs = models.cached("recipe-training", run)
+    ours = models.pairs(test[:TEST], SMALL.predict(judgement.untuned(), test[:TEST]))
+    _compare(f"{GOLD} labels", ours[: len(theirs)], theirs)
+
+
+def time_articles() -> None:
+    """The recipe's cost is per window, so it is timed on a few and scaled to them all."""
+    sample, reader = _sample(ARTICLES), MAIN.reader()
+    read(reader, data.dev()[:2], ranking.WEIGHTS, 1)
+    started = time.perf_counter()
+    for one, reading in zip(
+        sample, read(reader, sample, ranking.WEIGHTS, SETTINGS.passages), strict=True
+    ):
+        answers.choose(one, reading, ("span",))
+    ours = (time.perf_counter() - started) / len(sample)
+    print(f"labeller: {ours:.2f} s a question")
+    standard = recipe.Recipe(SETTINGS.reader, as_written=True)
+    every = [window for one in sample for window in recipe.windows(standard.tokenizer, one)]
+    for dtype in dict.fromkeys([torch.float32, encoder.precision()]):
+        standard.model.to(dtype)
+        with torch.no_grad():
+            standard.run(every[:1])
+            started = time.perf_counter()
+            for first in (0, recipe.BATCH):
+                standard.run(every[first : first + recipe.BATCH])
+        theirs = (time.perf_counter() - started) / (2 * recipe.BATCH) * len(every) / len(sample)
+        print(f"recipe in {dtype}: {theirs:.1f} s a question, {theirs / ours:.1f} times as long")
+
+
+def time_training() -> None:
+    """Each is timed on steps spread over its run, and scaled to the whole run."""
+    gold, reader = data.passages()[0][:GOLD], Reader(SETTINGS.reader)
+    fit, timed = training.fit, {}
+
+    def fit_a_share(name, model, pretrained, batches, loss_of, **options) -> None:
+        timed["preparing"], share = time.perf_counter() - started, batches[::15]
+        fit(name, model, pretrained, share[:1], loss_of, **options)
+        before = time.perf_counter()
+        fit(name, model, pretrained, share, loss_of, **options)
+        timed["steps"] = (time.perf_counter() - before) / len(share) * len(batches)
+
+    started = time.perf_counter()
+    with patch.object(training, "fit", fit_a_share):
+        reader_training.train_reader(reader, gold, SETTINGS)
+    ours = sum(timed.values())
+    standard, marks = recipe.Recipe(SETTINGS.reader, as_written=True), []
+    batches = standard.batches(gold)
+    standard.train(batches[:3], lambda: marks.append(time.perf_counter()))
+    theirs = fmean(after - before for before, after in pairwise(marks)) * len(batches)
+    print(
+        f"{GOLD} labels: labeller {ours:.0f} s, recipe {theirs:.0f} s, {theirs / ours:.1f} times as long"
+    )
+
+
+if __name__ == "__main__":
+    parts = {"articles": articles, "training": training_f1}
+    parts |= {"time-articles": time_articles, "time-training": time_training}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

@@ -1,0 +1,61 @@
+"""TyDi and IndicQA, split so that no evaluation article is trained or tuned on."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from bnqa.formats.squad import read_examples
+from bnqa.keys import draw
+from bnqa.records import Example
+from tests.support.needs import DATA
+
+QA = DATA / "qa"
+
+
+def shuffled(examples: Sequence[Example]) -> list[Example]:
+    """A fixed order that keeps a page's questions together, so that any prefix is a fair sample."""
+    return sorted(examples, key=lambda example: (draw("order", example.page), example.id))
+
+
+def _is_tuning(page: str) -> bool:
+    return draw("tuning", page) < 1 / 3
+
+
+@cache
+def dev() -> list[Example]:
+    return read_examples(QA / "tydi-bn-dev.json")
+
+
+@cache
+def articles() -> tuple[list[Example], list[Example]]:
+    """Whole articles: a third of the titles for validation and tuning, and the rest to test on."""
+    every = shuffled(read_examples(QA / "tydi-bn-articles.jsonl.gz"))
+    tuning = {one.page for one in every if _is_tuning(one.page)} - {one.page for one in dev()}
+    return [one for one in every if one.page in tuning], [
+        one for one in every if one.page not in tuning
+    ]
+
+
+@cache
+def passages() -> tuple[list[Example], list[Example], list[Example]]:
+    """Gold passages: 1,000 to train on, validation (the articles' tuning titles), and test."""
+    every = shuffled(read_examples(QA / "tydi-bn-train.jsonl.gz"))
+    tuning, testing = ({one.page for one in part} for part in articles())
+    unseen = tuning | testing | {one.page for one in dev()}
+    dev_texts = {one.document.text for one in dev()}
+    unseen |= {one.page for one in every if one.document.text in dev_texts}
+    train = [one for one in every if one.page not in unseen][:1000]
+    used = tuning | {one.page for one in train}
+    test = shuffled([one for one in every if one.page not in used] + dev())
+    return train, [one for one in every if one.page in tuning], test
+
+
+@cache
+def indicqa() -> tuple[list[Example], list[Example]]:
+    """Validation and test, by context: two questions of each."""
+    by_page: dict[str, list[Example]] = {}
+    for one in sorted(read_examples(QA / "indicqa-bn.jsonl.gz"), key=lambda one: draw(one.id)):
+        by_page.setdefault(one.page, []).append(one)
+    every = shuffled([one for own in by_page.values() for one in own[:2]])
+    return [one for one in every if _is_tuning(one.page)], [
+        one for one in every if not _is_tuning(one.page)
+    ]

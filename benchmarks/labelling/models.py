@@ -1,0 +1,122 @@
+"""The trained models and their costly readings, which the benchmarks share through a cache."""
+
+import logging
+import pickle
+import time
+from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+from benchmarks.labelling import data
+from bnqa.files import replacing
+from bnqa.keys import digest
+from bnqa.records import Example, LabelKind
+from bnqa.settings.label import LabelSettings
+from bnqa.store.database import batched
+from tasks.encoder import Embedder
+from tasks.label import answers, judgement, ranking, weights
+from tasks.label.card import Judge
+from tasks.label.outcomes import Prediction
+from tasks.label.reader import Reader
+from tasks.label.reader_training import train_reader
+from tasks.label.reading import Reading, read
+from tasks.label.scores import Pair, answer_text, answer_texts
+from tasks.label.summariser import new_summariser, train_summariser
+
+T = TypeVar("T")
+
+CACHE = Path(__file__).parents[1] / ".cache" / "labelling"
+SETTINGS = LabelSettings()
+SUMMARISER_LABELS = 400
+
+logging.basicConfig(format="%(asctime)s %(message)s")
+log = logging.getLogger("bnqa")
+log.setLevel(logging.INFO)
+
+
+def cached(name: str, make: Callable[[], T]) -> T:
+    path = CACHE / f"{name}.pickle"
+    if not path.exists():
+        value = make()
+        with replacing(path) as scratch:
+            scratch.write_bytes(pickle.dumps(value))
+    return pickle.loads(path.read_bytes())
+
+
+def trained(name: str, model: T, train: Callable[[Any, Path], None]) -> T:
+    path, checkpoint = CACHE / f"{name}.safetensors", CACHE / f"{name}.checkpoint"
+    if not path.exists():
+        started = time.process_time()
+        train(model, checkpoint)
+        weights.save(model, path)
+        checkpoint.unlink(missing_ok=True)
+        log.info("%s: trained in %.0f core-seconds", name, time.process_time() - started)
+    weights.load(model, path)
+    return model
+
+
+def reader(labels: int) -> Reader:
+    """The default reader, trained on the first `labels` gold passages."""
+    gold = data.passages()[0][:labels]
+    return trained(
+        f"reader-{labels}",
+        Reader(SETTINGS.reader),
+        lambda model, checkpoint: train_reader(model, gold, SETTINGS, checkpoint),
+    )
+
+
+@cache
+def embedder() -> Embedder:
+    gold = data.passages()[0][:SUMMARISER_LABELS]
+    model = trained(
+        "summariser",
+        new_summariser(SETTINGS.summariser),
+        lambda model, checkpoint: train_summariser(model, gold, SETTINGS, checkpoint),
+    )
+    return Embedder(model)
+
+
+class Readings:
+    """One reader's readings. It is made only if some are not in the cache."""
+
+    def __init__(self, name: str, make: Callable[[], Reader]) -> None:
+        self.name, self.reader = name, cache(lambda: make().freeze())
+
+    def __call__(
+        self, examples: Sequence[Example], passages: int = SETTINGS.passages
+    ) -> list[Reading]:
+        found = []
+        for batch in batched(examples, 50):
+            key = digest(
+                [(one.id, len(one.document.text)) for one in batch], passages, ranking.WEIGHTS
+            )
+            found += cached(
+                f"readings/{self.name}-{key}",
+                lambda batch=batch: read(self.reader(), batch, ranking.WEIGHTS, passages),
+            )
+        return found
+
+    def seen(self, examples: Sequence[Example]) -> judgement.Seen:
+        return [
+            (one, judgement.Observation(answers.choose(one, reading, ("span",)), None))
+            for one, reading in zip(examples, self(examples), strict=True)
+        ]
+
+    def judge(self, validation: Sequence[Example]) -> Judge:
+        kinds: set[LabelKind] = {one.label.kind for one in validation if one.label}
+        return judgement.fit_judge(tuple(kinds), self.seen(validation))
+
+    def predict(self, judge: Judge, examples: Sequence[Example]) -> list[Prediction]:
+        return [judgement.predict(judge, *pair) for pair in self.seen(examples)]
+
+
+MAIN = Readings("1000", lambda: reader(1000))
+SMALL = Readings("300", lambda: reader(300))
+
+
+def pairs(examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[Pair]:
+    return [
+        Pair(one.page, answer_text(one, said.label), answer_texts(one, one.label))
+        for one, said in zip(examples, predictions, strict=True)
+    ]

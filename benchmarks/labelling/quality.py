@@ -1,0 +1,126 @@
+"""The labeller trained on 1,000 gold passages: F1, precision against coverage, and certification."""
+
+from pathlib import Path
+from statistics import fmean, median
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from benchmarks.labelling import data, models
+from benchmarks.labelling.models import MAIN, SETTINGS
+from bnqa.files import read_jsonl
+from bnqa.keys import digest, draw
+from bnqa.records import Example, SummarySpan
+from tasks.label import judgement, ranking, summaries
+from tasks.label.certify import certify, plan
+from tasks.label.outcomes import Kind, Outcome, Prediction, outcomes
+from tasks.label.passages import overlap
+from tasks.label.scores import interval, percent, score_answers
+
+PLOT = Path(__file__).parents[2] / "docs/performance/labelling-precision.svg"
+SPLITS = 20
+
+
+def certification(kind: Kind, validated, test: list[Example], said: list[Prediction]) -> str:
+    """Seeded splits of the test articles: two thirds calibrate, and the rest tell the truth."""
+    steps = plan(outcomes(*validated)[kind], len(validated[0]))
+    coverages, precisions, exacts = [], [], []
+    for seed in range(SPLITS):
+        order = sorted(range(len(test)), key=lambda at: draw(seed, test[at].id))
+        chosen = {test[at].page: at for at in order if draw(seed, test[at].page) < 2 / 3}
+        rest = [at for at in order if test[at].page not in chosen]
+        calibration, unseen = (
+            outcomes([test[at] for at in part], [said[at] for at in part])[kind]
+            for part in (chosen.values(), rest)
+        )
+        threshold = certify(steps, calibration, len(chosen), SETTINGS, attempt=None).threshold
+        taken = [one for one in unseen if threshold is not None and one.confidence >= threshold]
+        coverages.append(len(taken) / len(rest))
+        if taken:
+            precisions.append(fmean(one.right for one in taken))
+            exacts.append(fmean(one.exact for one in taken))
+    return (
+        f"certified in {len(precisions)} of {SPLITS} splits (about {len(chosen)} articles each); "
+        f"coverage mean {percent(coverages)}%, median {100 * median(coverages):.1f}%; true precision "
+        f"{percent(precisions)}% (lowest {min(precisions, default=0):.1%}, "
+        f"{sum(one < SETTINGS.precision for one in precisions)} below the target), exact {percent(exacts)}%"
+    )
+
+
+def measure(name: str, validation: list[Example], test: list[Example]) -> dict[str, list[Outcome]]:
+    judge = MAIN.judge(validation)
+    validated, said = (validation, MAIN.predict(judge, validation)), MAIN.predict(judge, test)
+    print(f"\n{name}: {score_answers(models.pairs(test, said))}")
+    curves = {}
+    for kind, own in outcomes(test, said).items():
+        if own:
+            ranked = sorted(own, key=lambda one: -one.confidence)
+            curves[f"{name}, {kind}" if "none" in judge.kinds else name] = ranked
+            for share in (0.2, 0.3, 0.4, 0.5, 1.0):
+                best = ranked[: round(share * len(ranked))]
+                print(
+                    f"  {kind}, most confident {share:.0%} of {len(own)}: "
+                    f"{percent([one.right for one in best])}% right, "
+                    f"{percent([one.exact for one in best])}% exact"
+                )
+            print(f"  {kind}: {certification(kind, validated, test, said)}", flush=True)
+    return curves
+
+
+def with_summaries(examples: list[Example]) -> judgement.Seen:
+    seen = MAIN.seen(examples)
+    places = [answer.places if answer else [] for _, (answer, _) in seen]
+    lists = models.cached(
+        f"shortlists-{digest(places)}",
+        lambda: summaries.shortlists(models.embedder(), examples, ranking.WEIGHTS, places),
+    )
+    return [
+        (one, own._replace(shortlist=found)) for (one, own), found in zip(seen, lists, strict=True)
+    ]
+
+
+def summary_placement(test: list[Example]) -> None:
+    rows = read_jsonl(data.QA / "tydi-bn-articles.jsonl.gz")
+    paragraphs = {row["id"]: SummarySpan(0, *row["passage"]) for _, row in rows}
+    said = [
+        judgement.predict(judgement.untuned(), *pair).label.summary for pair in with_summaries(test)
+    ]
+    hits = [
+        float(overlap(own[0], paragraphs[one.id]) > 0) for one, own in zip(test, said, strict=True)
+    ]
+    print(
+        f"\nbest summary sentence in the gold paragraph: {percent(hits)}% "
+        f"{interval(hits, [one.page for one in test])}; {fmean(map(len, said)):.1f} sentences a summary"
+    )
+
+
+def plot(curves: dict[str, list[Outcome]]) -> None:
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for name, ranked in curves.items():
+        counts = np.arange(1, len(ranked) + 1)
+        precision = np.cumsum([one.right for one in ranked]) / counts
+        axes.plot(100 * counts[9:] / len(ranked), 100 * precision[9:], label=name)
+    axes.axhline(100 * SETTINGS.precision, color="grey", linestyle=":", label="default target")
+    axes.set(
+        xlabel="Most confident share of the predictions (%)", ylabel="Right (%)", xlim=(0, 100)
+    )
+    axes.legend()
+    figure.savefig(PLOT, metadata={"Date": None, "Creator": None})
+
+
+def main() -> None:
+    _, validation, test = data.passages()
+    curves = measure("TyDi gold passages", validation, test)
+    said = dict(zip((one.id for one in test), MAIN.predict(judgement.untuned(), test), strict=True))
+    dev = models.pairs(data.dev(), [said[one.id] for one in data.dev()])
+    print(f"\ntydi-bn-dev: {score_answers(dev)}")
+    curves |= measure("TyDi whole articles", *data.articles())
+    summary_placement(data.articles()[1])
+    validation, test = data.indicqa()
+    curves |= measure("IndicQA", validation[:100], test[:250])
+    plot(curves)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,144 @@
+"""The standard transformers recipe: every 384-token window at stride 128, padded, in 32 bits."""
+
+import random
+from collections.abc import Sequence
+
+import torch
+from transformers import (
+    AutoModelForQuestionAnswering,
+    AutoTokenizer,
+    get_linear_schedule_with_warmup,
+)
+
+from bnqa.records import Example, SummarySpan
+from bnqa.text import snap
+from tasks import encoder
+from tasks.label import answers
+from tasks.label.passages import text_of
+from tasks.label.reader import Reader
+from tasks.label.reading import Candidate, candidates
+from tasks.label.windows import make_window
+
+LENGTH, STRIDE, BATCH, RATE, EPOCHS = 384, 128, 8, 5e-5, 2
+_INPUTS = ("input_ids", "token_type_ids", "attention_mask")
+
+
+def windows(tokenizer, example: Example) -> list[dict]:
+    encoded = tokenizer(
+        example.question,
+        example.document.text,
+        truncation="only_second",
+        max_length=LENGTH,
+        stride=STRIDE,
+        return_overflowing_tokens=True,
+        return_offsets_mapping=True,
+    )
+    return [
+        {name: encoded[name][at] for name in _INPUTS}
+        | {
+            "offsets": {
+                token: span
+                for token, span in enumerate(offsets)
+                if encoded.sequence_ids(at)[token] == 1
+            }
+        }
+        for at, offsets in enumerate(encoded["offset_mapping"])
+    ]
+
+
+def read_everything(reader: Reader, example: Example) -> tuple[str, str]:
+    """A trained reader on every window: its best span, and the labeller's own choice among them."""
+    spans = [list(one["offsets"].values()) for one in windows(reader.tokenizer, example)]
+    every = [
+        make_window(
+            reader.tokenizer,
+            example,
+            SummarySpan(0, *snap(example.document.text, own[0][0], own[-1][1])),
+        )
+        for own in spans
+    ]
+    reading: list[Candidate] = []
+    with torch.no_grad():
+        for first in range(0, len(every), BATCH):
+            batch = every[first : first + BATCH]
+            outputs = reader(batch, max(LENGTH, *map(len, batch)))
+            for window, logits in zip(batch, outputs, strict=True):
+                reading += candidates(example, window, logits, 0.0, 0)
+    best = max((one for one in reading if one.kind == "span"), key=lambda one: one.odds)
+    return text_of(example, best.place), text_of(
+        example, answers.choose(example, reading, ("span",)).best.place
+    )
+
+
+class Recipe:
+    """`as_written` is the recipe to time. Without it, the same training skips the padding, the
+    word embeddings and 32 bits, which is what makes it affordable to learn the recipe's F1."""
+
+    def __init__(self, base: str, *, as_written: bool) -> None:
+        torch.manual_seed(0)
+        self.tokenizer, self.as_written = AutoTokenizer.from_pretrained(base), as_written
+        self.model = AutoModelForQuestionAnswering.from_pretrained(base)
+        self.model.get_input_embeddings().requires_grad_(as_written)
+
+    def run(self, batch: Sequence[dict], **targets):
+        rows = [{name: one[name] for name in _INPUTS} for one in batch]
+        padding = ("max_length", LENGTH) if self.as_written else ()
+        with torch.autocast("cpu", enabled=False) if self.as_written else encoder.autocast():
+            return self.model(**self.tokenizer.pad(rows, *padding, return_tensors="pt"), **targets)
+
+    def batches(self, examples: Sequence[Example]) -> list[list[dict]]:
+        rows = []
+        for example in examples:
+            start, end = example.label.answers[0]
+            for window in windows(self.tokenizer, example):
+                inside = [
+                    at
+                    for at, span in window["offsets"].items()
+                    if span[0] < end and start < span[1]
+                ]
+                rows.append(
+                    window | {"first": min(inside, default=0), "last": max(inside, default=0)}
+                )
+        rng = random.Random(0)
+        epochs = [rng.sample(rows, len(rows)) for _ in range(EPOCHS)]
+        return [epoch[at : at + BATCH] for epoch in epochs for at in range(0, len(rows), BATCH)]
+
+    def train(self, batches: Sequence[list[dict]], after_step=lambda: None) -> None:
+        trained = [weight for weight in self.model.parameters() if weight.requires_grad]
+        optimizer = torch.optim.AdamW(trained, RATE, weight_decay=0, fused=True)
+        schedule = get_linear_schedule_with_warmup(optimizer, 0, len(batches))
+        self.model.train()
+        for batch in batches:
+            # Without padding, a step is the same gradient gathered from pairs of like length.
+            batch = sorted(batch, key=lambda one: len(one["input_ids"]))
+            size = BATCH if self.as_written else 2
+            for part in (batch[at : at + size] for at in range(0, len(batch), size)):
+                firsts, lasts = (
+                    torch.tensor([one[name] for one in part]) for name in ("first", "last")
+                )
+                loss = self.run(part, start_positions=firsts, end_positions=lasts).loss
+                (loss * len(part) / len(batch)).backward()
+            torch.nn.utils.clip_grad_norm_(trained, 1.0)
+            optimizer.step()
+            schedule.step()
+            optimizer.zero_grad()
+            after_step()
+        self.model.eval()
+
+    @torch.no_grad()
+    def answer(self, example: Example) -> str:
+        best = (-torch.inf, "")
+        for window in windows(self.tokenizer, example):
+            output, (tokens, spans) = (
+                self.run([window]),
+                zip(*window["offsets"].items(), strict=True),
+            )
+            scores = (
+                output.start_logits[0, tokens, None].float() + output.end_logits[0, tokens].float()
+            )
+            scores[~torch.ones_like(scores, dtype=torch.bool).triu().tril(29)] = -torch.inf
+            first, last = divmod(int(scores.argmax()), len(tokens))
+            best = max(
+                best, (float(scores.max()), example.document.text[spans[first][0] : spans[last][1]])
+            )
+        return best[1]
