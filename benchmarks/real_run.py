@@ -15,6 +15,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from bnqa.files import read_jsonl
+from bnqa.keys import draw
 from bnqa.text import normalize
 from bnqa.workspace import Workspace
 from tasks.wiki.title_table import read_title_table
@@ -63,7 +64,7 @@ def records(questions: list[dict], pages: int | None) -> Iterator[dict]:
     ]
     for one, page in zip(questions, cycle(real)):
         yield nq_record(
-            int(one["example_id"]),
+            int(one["example_id"] or draw(one["question"]) * 2**62),  # NQ-open has no ids
             one["question"],
             one["en_title"],
             long=one["long_answer"],

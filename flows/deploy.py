@@ -15,7 +15,7 @@ POOLS = ("bnqa", "bnqa-gpu")
 
 
 def deploy(workspace: Workspace, *, port: int, gpu_worker: bool) -> None:
-    """Runs until it is stopped. A server that PREFECT_API_URL names is used instead of a new one."""
+    """Runs until it is stopped. With PREFECT_API_URL set, it uses that server."""
     with ExitStack() as running:
         api = os.environ.get("PREFECT_API_URL")
         if not api:

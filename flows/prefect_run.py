@@ -1,6 +1,7 @@
 """A run under Prefect: a task a batch, with progress and tables in the UI."""
 
 import logging
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Executor
@@ -88,7 +89,7 @@ class PrefectRun(Run, ExitStack):
 
     def publish(self, name: str, rows: Sequence[Mapping[str, Any]]) -> None:
         if rows:
-            key = "-".join(name.lower().split())
+            key = "-".join(re.findall("[a-z0-9]+", name.lower()))
             create_table_artifact([dict(row) for row in rows], key=key, description=name)
 
     def _elsewhere(
