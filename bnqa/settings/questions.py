@@ -9,7 +9,7 @@ from bnqa.settings.section import Section
 class QuestionsSettings(Section):
     """Generated questions. None are made until you name articles or a category."""
 
-    articles: list[str] = []
+    articles: tuple[str, ...] = ()
     """Titles of the Bangla articles to write questions for."""
     category: str = ""
     """A Bangla Wikipedia category, whose own articles are added to those."""

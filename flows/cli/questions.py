@@ -124,8 +124,8 @@ def train_parser(
     treebanks: Treebanks = None,
     entities: Entities = None,
     encoder: Annotated[str, typer.Option(help="A multilingual encoder; LaBSE by default.")] = "",
-    words: Annotated[int, typer.Option(min=1, help="The most words taken from a file.")] = 50_000,
-    epochs: Annotated[int, typer.Option(min=1)] = 8,
+    words: Annotated[int, typer.Option(min=1, help="The most words taken from a file.")] = 30_000,
+    epochs: Annotated[int, typer.Option(min=1)] = 6,
 ) -> None:
     """Train a light tagger, parser and entity recogniser. Treebanks may be in any language."""
     from tasks.questions.syntax.treebanks import read_conllu, read_entities, sample

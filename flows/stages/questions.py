@@ -134,11 +134,12 @@ def _train(run: Run, targets: Sequence[Target]) -> None:
     from tasks.questions import asking
     from tasks.questions.recipes import choose_recipe
 
-    settings, named = run.settings.questions, run.workspace.model_name
+    def placed(name: str) -> str:
+        return str(run.workspace.path(name)) if name and run.workspace.path(name).exists() else name
+
+    settings = run.settings.questions
     recipe = choose_recipe("bangla", {"epochs": settings.epochs} if settings.epochs else {})
-    sources = asking.choose_sources(
-        "bn", settings.syntax and named(settings.syntax), named(settings.vectors)
-    )
+    sources = asking.choose_sources("bn", placed(settings.syntax), placed(settings.vectors))
     asking.train(targets, [], run.workspace.models / FOLDER, recipe, sources)
 
 

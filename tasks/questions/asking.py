@@ -73,7 +73,7 @@ def ask(
     syntax: str = "",
     vectors: str = "",
 ) -> list[str]:
-    """A question for each target. `syntax` and `vectors` replace the sources it was trained with."""
+    """A question for each target. `syntax` and `vectors` replace those that it learnt from."""
     trained = generator.card.sources
     if (language := language_of([target.sentence for target in targets])) != trained.language:
         raise UserError(

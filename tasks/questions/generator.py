@@ -98,7 +98,7 @@ class Generator:
 
 
 def as_text(words: Sequence[str], prompt: Prompt, target: Target) -> str:
-    return write_out(words, prompt.parse.words, f"{target.title} {target.sentence}")
+    return write_out(words, prompt.parse, f"{target.title} {target.sentence}")
 
 
 def train_generator(

@@ -8,13 +8,15 @@ from typing import Any
 import regex
 
 from bnqa.text import bangla_share, normalize
-from tasks.questions.records import Language
+from tasks.questions.records import Language, Parse
 
 # Marks a case ending that follows a copied word, as in ঢাকা ##র.
 JOINED = "##"
 
 _TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}\u200c\u200d]+(?:(?<=\d)[.,](?=\d)[\p{L}\p{M}\p{N}]+)*|\S")
 _ENDINGS = normalize("র ের এর য়ের কে তে ে য় য়ে টি টির টিকে দের").split()
+_NAME_TAGS = ("NNP", "NNPS", "PROPN", "TITLE")
+_SMALL_WORDS = ("a", "an", "the", "of", "in", "and", "what", "who")
 _NO_SPACE_BEFORE = regex.compile(r"[?!.,;:%)\]”’।/–-]|['’](?:s|re|ve|d|ll|m)?|n['’]t")
 _NO_SPACE_AFTER = regex.compile(r"[(\[“‘$£€/–-]")
 # Each Bangla question word, and the forms that count as it.
@@ -65,13 +67,20 @@ def split_endings(question: Sequence[str], source: Collection[str]) -> list[str]
     return words
 
 
-def write_out(words: Sequence[str], source: Sequence[str], text: str) -> str:
-    """Lower-case words as a question. Those from `source` are cased and spaced as in `text`."""
-    cased = {word.lower(): word for word in source[1:]}
-    if source and source[0].lower() not in ("the", "a", "an", "in", "on", "it"):
-        cased.setdefault(source[0].lower(), source[0])
-    # A word that the sentence also has in lower case is not a name.
-    cased |= {word: word for word in source if word.islower()}
+def _casing(parse: Parse) -> dict[str, str]:
+    """The capitals that belong to a word itself, not to the start of a sentence or title."""
+    marked = zip(parse.words, parse.tags, parse.entities, strict=True)
+    return {
+        word.lower(): word
+        for word, tag, entity in marked
+        if (entity or tag in _NAME_TAGS or word[1:] != word[1:].lower())
+        and word.lower() not in (*_SMALL_WORDS, *parse.words)
+    }
+
+
+def write_out(words: Sequence[str], parse: Parse, text: str) -> str:
+    """Lower-case words as a question. Those of `parse` are cased and spaced as in `text`."""
+    cased, source = _casing(parse), parse.words
     touching = {
         (left.lower(), right.lower()): left + right in text for left, right in pairwise(source)
     }

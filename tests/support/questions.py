@@ -52,6 +52,13 @@ def untrained(prompts, recipe=TINY, device="cpu"):
     return network.to(device), Corpus(prompts, vocabulary, recipe, vectors, torch.device(device))
 
 
+def tagged(text):
+    """A parse from words written as word/TAG or word/TAG/ENTITY, all hung from the first."""
+    fields = ([*word.split("/"), ""][:3] for word in normalize(text).split())
+    words, tags, entities = zip(*fields, strict=True)
+    return Parse(words, tags, entities, (-1,) + (0,) * (len(words) - 1))
+
+
 _PATTERNS = {
     "en": (
         ["Mira", "Omar", "Lena", "Ravi", "Tom", "Ada", "Yusuf", "Nina"],

@@ -31,8 +31,8 @@ def train_parser(
     named: Sequence[Parse],
     *,
     encoder: str,
+    epochs: int,
     layers: int = 6,
-    epochs: int = 8,
 ) -> Parser:
     """Learn tags and heads from `trees`, and entities from `named`."""
     trees, named = (
