@@ -113,9 +113,7 @@ def time_training() -> None:
     batches = standard.batches(gold)
     standard.train(batches[:3], lambda: marks.append(time.perf_counter()))
     theirs = fmean(after - before for before, after in pairwise(marks)) * len(batches)
-    print(
-        f"{GOLD} labels: labeller {ours:.0f} s, recipe {theirs:.0f} s, {theirs / ours:.1f} times as long"
-    )
+    print(f"labeller {ours:.0f} s, recipe {theirs:.0f} s: {theirs / ours:.1f} times as long")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The labeller trained on 1,000 gold passages: F1, precision against coverage, and certification."""
+"""The labeller trained on 1,000 gold passages: F1, precision by coverage, and certification."""
 
 from pathlib import Path
 from statistics import fmean, median
@@ -41,9 +41,10 @@ def certification(kind: Kind, validated, test: list[Example], said: list[Predict
             exacts.append(fmean(one.exact for one in taken))
     return (
         f"certified in {len(precisions)} of {SPLITS} splits (about {len(chosen)} articles each); "
-        f"coverage mean {percent(coverages)}%, median {100 * median(coverages):.1f}%; true precision "
-        f"{percent(precisions)}% (lowest {min(precisions, default=0):.1%}, "
-        f"{sum(one < SETTINGS.precision for one in precisions)} below the target), exact {percent(exacts)}%"
+        f"coverage mean {percent(coverages)}%, median {100 * median(coverages):.1f}%; "
+        f"true precision {percent(precisions)}% (lowest {min(precisions, default=0):.1%}, "
+        f"{sum(one < SETTINGS.precision for one in precisions)} below the target), "
+        f"exact {percent(exacts)}%"
     )
 
 
@@ -90,7 +91,8 @@ def summary_placement(test: list[Example]) -> None:
     ]
     print(
         f"\nbest summary sentence in the gold paragraph: {percent(hits)}% "
-        f"{interval(hits, [one.page for one in test])}; {fmean(map(len, said)):.1f} sentences a summary"
+        f"{interval(hits, [one.page for one in test])}; "
+        f"{fmean(map(len, said)):.1f} sentences a summary"
     )
 
 

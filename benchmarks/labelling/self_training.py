@@ -1,4 +1,4 @@
-"""Gold only, random self-training and calibrated self-training, from one teacher on one test set."""
+"""Gold only against random and calibrated self-training: one teacher, one test set."""
 
 from functools import partial
 

@@ -79,7 +79,8 @@ def report(name: str, examples: list[Example], lists: list[summaries.Shortlist])
         if label.answers
     ]
     print(
-        f"{name}: {percent(hits)}% {interval(np.array(hits, float), [one.page for one in examples])} "
+        f"{name}: {percent(hits)}% "
+        f"{interval(np.array(hits, float), [one.page for one in examples])} "
         f"of {len(hits)} at the labelled place, {percent(as_text)}% counting the same answer "
         f"elsewhere; {len(spans)} suggested spans, {percent(spans)}% right"
     )

@@ -29,6 +29,16 @@ from tasks.label.card import read_card
 from tasks.label.certificates import describe
 from tasks.label.outcomes import KINDS
 
+_ROUND_COLUMNS = {
+    "round": "round",
+    "pseudo_labels": "pseudo-labelled items learnt",
+    "f1": "answer F1",
+    "exact_match": "exact match",
+    "summary_f1": "summary F1",
+    "precision": "precision above the bar",
+    "kept": "kept",
+}
+
 log = logging.getLogger("bnqa")
 
 
@@ -63,7 +73,13 @@ def finish(run: Run, state: State, labelled: Labelled, waiting: list[str]) -> No
     if is_news:
         with run.store.write() as db:
             set_note(db, REPORT, report)
-        run.show("Rounds", report["rounds"])
+        run.show(
+            "Rounds, on validation",
+            [
+                {_ROUND_COLUMNS[name]: value for name, value in row.items()}
+                for row in report["rounds"]
+            ],
+        )
         for message in report["messages"]:
             log.info("%s", message)
     for task in TASKS if state.model else ():

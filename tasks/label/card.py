@@ -40,7 +40,7 @@ class Round(Struct, frozen=True, kw_only=True):
     """One round's results on validation, as shares."""
 
     round: int
-    pseudo_labels: int
+    pseudo_labels: int  # the unlabelled items that it learnt from
     f1: float | None
     exact_match: float | None
     summary_f1: float | None

@@ -198,7 +198,7 @@ def _next_round(job: Job, settings: LabelSettings, teacher: Path, folder: Path) 
         _train(
             make, train, examples, round_settings(settings, number), teacher / name, folder / name
         )
-    count = len(answers) + len(summaries)
+    count = len({one.id for one in answers + summaries})
     write_card(folder, validate(Labeller(folder, card), job.validation, settings, number, count))
 
 

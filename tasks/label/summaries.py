@@ -1,17 +1,19 @@
 """Query-based summaries: shortlist sentences cheaply, embed those, and keep no fact twice."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from bnqa.records import Example, SummarySpan
-from bnqa.text import numbers, stem, words
+from bnqa.text import numbers, words
 from tasks.label import linear, ranking
 from tasks.label.card import Weights
 from tasks.label.evidence import clues
 from tasks.label.outcomes import is_multi
 from tasks.label.passages import overlap, sentences, text_of
+from tasks.related.terms import terms
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 Places = Sequence[tuple[SummarySpan, float]]
@@ -35,7 +37,7 @@ EVIDENCE_WEIGHTS: Weights = WEIGHTS | {
     "english_answer": 1.0,
 }
 _SAME_MEANING = 0.85
-_SAME_WORDS = 0.75
+_SAME_TERMS = 0.8
 
 
 class Shortlist(NamedTuple):
@@ -106,13 +108,19 @@ def shortlists(
     return found
 
 
-def _repeats(text: str, earlier: str, likeness: float) -> bool:
-    """A sentence with a new number has a new fact, however alike the rest is."""
+def _repeats(text: str, earlier: str, likeness: float, *, is_retold: bool) -> bool:
+    """Several documents retell one fact in other words, so there less in common is a repeat."""
+    own, others = set(terms(text)), set(terms(earlier))
+    shared = len(own & others) / max(min(len(own), len(others)), 1)
+    if is_retold and len(set(pairwise(words(text))) & set(pairwise(words(earlier)))) >= 2:
+        return True
     if set(numbers(text)) - set(numbers(earlier)):
-        return False
-    own, others = ({stem(word) for word in words(one)} for one in (text, earlier))
-    shared = len(own & others) / max(len(own), 1)
-    return shared >= _SAME_WORDS or (likeness >= _SAME_MEANING and shared >= _SAME_WORDS / 2)
+        return is_retold and shared >= _SAME_TERMS
+    if is_retold:
+        return shared >= _SAME_TERMS / 2 or likeness >= _SAME_MEANING
+    # Within one article, a sentence that adds to a shorter one is no repeat.
+    said_before = len(own & others) / max(len(own), 1)
+    return said_before >= (_SAME_TERMS / 2 if likeness >= _SAME_MEANING else _SAME_TERMS)
 
 
 def select(
@@ -136,7 +144,12 @@ def select(
     for at in order:
         if len(kept) == (5 if is_multi(example) else 3) or chances[at] < keep * chances.max():
             break
-        is_repeat = (_repeats(texts[at], texts[one], shortlist.likeness[at, one]) for one in kept)
+        is_repeat = (
+            _repeats(
+                texts[at], texts[one], shortlist.likeness[at, one], is_retold=is_multi(example)
+            )
+            for one in kept
+        )
         if at not in kept and not any(is_repeat):
             kept.append(at)
     return [(units[at], float(chances[at])) for at in order if at in kept]
