@@ -48,9 +48,8 @@ class _Job(NamedTuple):
 def gather(run: Run) -> None:
     """Does all that the wiki allows before it raises the wiki's ServiceError."""
     settings = run.settings.related
-    if settings.documents < 2:
-        return
-    pools = pool_parts(run)
+    is_on = settings.documents > 1
+    pools = pool_parts(run) if is_on else {}
     recipe = digest(
         VERSION,
         settings.model_dump(exclude={"pools"}),
@@ -62,10 +61,10 @@ def gather(run: Run) -> None:
             return
     with run.store.write() as db:
         set_note(db, _NOTE, [])  # sets are about to change, so the old state no longer has them
-    failure = follow_links(run)
+    failure = follow_links(run) if is_on else None
     with run.store.read() as db:
         state, every, articles = state_key(db), read_items(db), read_articles(db)
-        links = linked_pages(run, db)
+        links = linked_pages(run, db) if is_on else {}
         of_pages = set(db.scalars(select(documents.c.id).where(documents.c.page_id.is_not(None))))
     outdated = of_pages - {article.document_id for article in articles.values()}
     held_out = read_held_out(run)
@@ -82,7 +81,10 @@ def gather(run: Run) -> None:
         # A set that leaks cannot wait for the wiki.
         if item.id in leaks or (is_stale and pages is not None):
             jobs.append(_Job(item, key, linked))
-    if jobs:
+    if not is_on:
+        for batch in batched(jobs):
+            _save(run, batch, [[] for _ in batch])
+    elif jobs:
         index = updated_index(run, articles.values(), pools)
         _gather(run, Finder(index, held_out, relevance=settings.relevance), jobs)
     if waiting:

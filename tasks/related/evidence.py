@@ -119,6 +119,11 @@ class Question:
             query.update({term: round(weight * scale) for term, weight in added.items()})
         return +query
 
+    def essential(self, least_share: float) -> list[str]:
+        """The rarest terms: a passage with none of them has less than this share of the question."""
+        rarest = list(_heaviest(self.weights, len(self.weights)))
+        return [t for at, t in enumerate(rarest) if share(self.weights, rarest[at:]) >= least_share]
+
     def evidence(self, reading: Reading, spans: Iterable[Span]) -> list[Evidence]:
         """The evidence in each of these passages of a document."""
         named = len(reading.title & self.weights.keys()) / max(len(reading.title), 1)

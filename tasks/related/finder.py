@@ -64,6 +64,7 @@ class Finder:
         search = partial(
             self._index.search,
             question.query(),
+            one_of=question.essential(self._relevance),
             not_groups=closed,
             not_keys=[key_of(one) for one in skip],
         )

@@ -31,4 +31,4 @@ class HeldOut:
     def splits_of(self, title: str, prints: np.ndarray) -> set[str]:
         """The held-out splits that a document belongs to, by its title or as a near-copy."""
         copied = {self._splits[name] for name in self._originals.copied_by(prints)}
-        return copied | ({self._titles[title]} if title in self._titles else set())
+        return copied | ({self._titles[title]} if title and title in self._titles else set())

@@ -17,6 +17,7 @@ import msgspec
 import tantivy
 from tantivy import Occur, Query
 
+from bnqa.errors import UserError
 from bnqa.records import Document
 from bnqa.text import Span, sentence_spans
 from tasks.related.terms import terms
@@ -103,13 +104,19 @@ def _rows(part: Part, document: Document) -> Iterator[tantivy.Document]:
 
 class PassageIndex:
     def __init__(self, folder: Path) -> None:
-        if (folder / "meta.json").exists() and not tantivy.Index.is_compatible(str(folder)):
-            shutil.rmtree(folder)
-        folder.mkdir(parents=True, exist_ok=True)
         self._schema = _schema()
-        self._index = tantivy.Index(self._schema, str(folder))
-        self._index.config_reader("manual")
-        self._refresh()
+        try:
+            if (folder / "meta.json").exists() and not tantivy.Index.is_compatible(str(folder)):
+                shutil.rmtree(folder)
+            folder.mkdir(parents=True, exist_ok=True)
+            self._index = tantivy.Index(self._schema, str(folder))
+            self._index.config_reader("manual")
+            self._refresh()
+        except ValueError as error:
+            raise UserError(
+                f"{folder}: the index cannot be opened ({error}). "
+                "Delete that folder, and the next build will make it again."
+            ) from error
 
     def _refresh(self) -> None:
         self._index.reload()
@@ -138,6 +145,8 @@ class PassageIndex:
                     writer.commit()
                     waiting = 0
             writer.commit()
+        except ValueError as error:  # how tantivy reports a full disk
+            raise UserError(f"The index of related documents was not written: {error}") from error
         finally:
             writer.wait_merging_threads()  # also drops what was not committed, and the lock
             self._refresh()
@@ -159,11 +168,15 @@ class PassageIndex:
         weights: Mapping[str, int],
         limit: int,
         *,
+        one_of: Collection[str] = (),
         not_groups: Collection[str] = (),
         not_keys: Collection[int] = (),
-        keys: Collection[int] | None = None,
+        keys: Collection[int] = (),
     ) -> list[Hit]:
-        """At most `limit` passages, best first, of the documents `keys` if they are given."""
+        """At most `limit` passages, best first.
+
+        If they are given, a passage needs `one_of` these terms, and its document one of `keys`.
+        """
         if not (total := sum(weights.values()) * _FIELD_WEIGHTS["terms"]):
             return []
         clauses = [
@@ -174,9 +187,10 @@ class PassageIndex:
         clauses = [(Occur.Must, Query.boolean_query(clauses))]
         clauses += [(Occur.MustNot, self._term("group", group)) for group in not_groups]
         clauses += [(Occur.MustNot, self._term("key", key)) for key in not_keys]
-        if keys is not None:
-            among = Query.boolean_query([(Occur.Should, self._term("key", key)) for key in keys])
-            clauses.append((Occur.Must, Query.const_score_query(among, 0)))
+        for field, values in (("terms", one_of), ("key", keys)):
+            if values:
+                among = Query.boolean_query([(Occur.Should, self._term(field, v)) for v in values])
+                clauses.append((Occur.Must, Query.const_score_query(among, 0)))
         query = Query.boolean_query(clauses)
         found = self._searcher.search(query, limit + 1, False, weight_by_field="factor").hits
         if len(found) > limit:  # which of several equals make the cut would depend on segments

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from msgspec import DecodeError
 from msgspec.structs import replace
 
 from bnqa.errors import UserError
@@ -52,16 +53,20 @@ def pool_files(root: Path, source: str) -> list[Path]:
 def read_pool(path: Path, license: str) -> Iterator[Document]:
     """The documents of one file, a few at a time however large it is."""
     left_out: Counter[str] = Counter()
+    kept = 0
     for document in _read_html(path) if suffix_of(path) in _HTML else _read_rows(path):
         if not document.text:
             left_out["without text"] += 1
         elif len(document.text) > MAX_DOCUMENT_CHARS:
             left_out[f"longer than {MAX_DOCUMENT_CHARS:,} characters"] += 1
         else:
+            kept += 1
             blocks = document.blocks or line_blocks(document.text)
             yield replace(document, blocks=blocks, license=license, see_also=())
     for reason, count in left_out.items():
         log.warning("%s: left out documents %s: %d", path, reason, count)
+    if not kept:
+        log.warning("%s: this pool file gave no document", path)
 
 
 def _read_html(path: Path) -> list[Document]:
@@ -71,7 +76,7 @@ def _read_html(path: Path) -> list[Document]:
 
 
 def _read_rows(path: Path) -> Iterator[Document]:
-    rows = _read_parquet(path) if suffix_of(path) == ".parquet" else read_jsonl(path)
+    rows = _read_parquet(path) if suffix_of(path) == ".parquet" else _read_lines(path)
     for place, row in name_fields(rows, _COLUMNS, required=["text"]):
         if not isinstance(text := row.get("text", ""), str):
             raise UserError(f"{place}: the text is a {type(text).__name__}, not a string.")
@@ -81,6 +86,15 @@ def _read_rows(path: Path) -> Iterator[Document]:
             blocks=(),
             url=one_line(str(row.get("url", ""))) or None,
         )
+
+
+def _read_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    try:
+        yield from read_jsonl(path)
+    except UserError as error:
+        if not isinstance(error.__cause__, DecodeError):
+            raise
+        raise UserError(f"{error} A pool has one whole JSON object a line.") from error
 
 
 def _read_parquet(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:

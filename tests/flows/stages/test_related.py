@@ -2,12 +2,10 @@ import subprocess
 import sys
 
 import pytest
-from sqlalchemy import select
 
 from bnqa.errors import UserError
 from bnqa.records import Label, SummarySpan
 from bnqa.store.examples import load_examples
-from bnqa.store.tables import document_sets, items
 from bnqa.store.work import Wording, record_wording
 from bnqa.workspace import Workspace
 from flows.run import Run
@@ -26,6 +24,7 @@ from tests.support.bridges import (
     mirror,
     write_pool,
 )
+from tests.support.postgres import postgres
 from tests.support.seed import add_item, add_label, article
 
 SUMMARY = Label("summary_only", summary=(SummarySpan(1, 0, 10),))
@@ -225,11 +224,22 @@ def test_embeddings_are_cached_on_disk_and_an_idle_run_loads_no_model(tmp_path, 
     subprocess.run([sys.executable, "-c", script, site.run.workspace.root], check=True)
 
 
-def test_one_document_an_item_turns_gathering_off(tmp_path):
-    run = Run(Workspace.create(tmp_path, {"related": {"documents": 1}}))
-    with run.store.write() as db:
-        add_item(db, "q", QUESTION, article(OWN, TEXTS[OWN]))
-    gather(run)
-    with run.store.read() as db:
-        assert db.scalars(select(items.c.id)).all() == ["q"]
-        assert not db.execute(select(document_sets)).all()
+def test_one_document_an_item_turns_gathering_off(tmp_path, monkeypatch):
+    site = site_with(tmp_path)
+    site.gather()
+    assert len(site.titles()) == 3
+    monkeypatch.setenv("BNQA_RELATED__DOCUMENTS", "1")
+    gather(Run(Workspace.open(site.run.workspace.root)))
+    assert site.titles() == [OWN]
+
+
+@pytest.mark.slow
+def test_gathers_on_postgresql(tmp_path):
+    pool = write_pool(tmp_path / "pool.jsonl", [BLOG, mirror(TEXTS[RAILWAY])])
+    with postgres() as url:
+        settings = {"pools": [pool], "documents": 5}
+        site = site_with(tmp_path, TEXTS, {RAILWAY: "test"}, settings, run={"store": url})
+        site.gather()
+        site.gather()
+        assert site.titles() == [OWN, LONGEST, ""] and site.documents()[2].text == BLOG
+        site.store.engine.dispose()

@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from bnqa.errors import UserError
 from tasks.related.index import POOL, Part, PassageIndex, key_of, passages
 from tasks.related.terms import terms
 from tests.support.bridges import FERRY, LONGEST, QUESTION, TEXTS
@@ -40,7 +41,7 @@ def test_filters_and_stored_documents(tmp_path):
     assert (
         found(not_groups=["test"]) == found(not_keys=[keys[LONGEST]]) == found() - {keys[LONGEST]}
     )
-    assert found(keys=[keys[FERRY]]) == {keys[FERRY]}
+    assert found(one_of=terms("ফেরি")) == found(keys=[keys[FERRY]]) == {keys[FERRY]}
     assert index.document(keys[LONGEST]) == (texts[LONGEST], "test")
     assert search(index, 'part:* AND "অজানা') == []
 
@@ -55,6 +56,12 @@ def test_a_part_that_fails_half_way_leaves_nothing(tmp_path):
         index.update(add=[Part("broken", POOL, broken())])
     index.update(add=[Part("sound", POOL, [article("", TEXTS[FERRY])])])
     assert index.parts() == {"sound"} and len(search(index, QUESTION)) == 1
+
+
+def test_a_damaged_index_is_named(tmp_path):
+    (tmp_path / "meta.json").write_text("{")
+    with pytest.raises(UserError, match="Delete that folder"):
+        PassageIndex(tmp_path)
 
 
 def test_passages_are_whole_sentences_of_bounded_length():

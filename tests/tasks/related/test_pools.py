@@ -36,6 +36,8 @@ def test_empty_and_huge_documents_are_left_out_and_counted(tmp_path, caplog):
     write_pool(path, [" ", {"text": None}, "x" * (MAX_DOCUMENT_CHARS + 1), {"Content": BLOG}])
     assert read(path) == [("", BLOG, None, "CC0")]
     assert "without text: 2" in caplog.text and "500,000 characters: 1" in caplog.text
+    path.write_text("")
+    assert read(path) == [] and "gave no document" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -44,6 +46,7 @@ def test_empty_and_huge_documents_are_left_out_and_counted(tmp_path, caplog):
         ("a.jsonl", '{"text": "ক"}\n{"words": "খ"}', "line 2: the field 'text' is missing"),
         ("a.jsonl", '{"text": ["ক"]}', "line 1: the text is a list"),
         ("a.json", '[{"text": "ক"}]', "line 1: expected one JSON object a line"),
+        ("a.json", '[\n{"text": "ক"}\n]', "line 1: .* one whole JSON object a line"),
         ("a.parquet", "PAR1", "a.parquet: not a whole Parquet file"),
         ("a.jsonl.gz", "plain", "a.jsonl.gz: the gzip data"),
     ],
