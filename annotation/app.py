@@ -1,5 +1,6 @@
 """The web app's routes."""
 
+import logging
 import mimetypes
 from collections.abc import Collection
 from pathlib import Path
@@ -19,7 +20,7 @@ from annotation.guard import Guard
 from annotation.messages import Turn
 from annotation.people import Person
 from annotation.queues import QUEUES, waiting
-from bnqa.errors import UserError
+from bnqa.errors import StoreError, UserError
 from bnqa.keys import digest
 from bnqa.workspace import Workspace
 
@@ -66,6 +67,11 @@ def create_app(
     @app.exception_handler(RecursionError)
     async def refuse(_request: Request, error: Exception) -> Response:
         return JSONResponse({"detail": str(error)}, 422)
+
+    @app.exception_handler(StoreError)
+    async def try_later(_request: Request, error: Exception) -> Response:
+        logging.getLogger("bnqa").error("%s", error)
+        return JSONResponse({"detail": "The store cannot be reached."}, 503)
 
     @app.post("/api/queues/{name}")
     async def work(name: str, request: Request) -> Response:

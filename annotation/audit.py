@@ -1,4 +1,4 @@
-"""The audit: a person confirms or corrects an item's pseudo-labels, and so gives it a real label."""
+"""The audit: a person confirms or corrects pseudo-labels, and so gives the item a real one."""
 
 from collections.abc import Sequence
 

@@ -7,10 +7,10 @@ lead: whoever follows it checks the store again.
 import logging
 import threading
 import time
-from collections import deque
-from typing import NamedTuple
+from collections import Counter, deque
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, case, func
+from sqlalchemy import Connection, Select, case, func, select
 
 from annotation.queues import Condition, Queue, sample_left
 from bnqa.keys import SPLIT_SHARES, Split
@@ -19,6 +19,9 @@ from bnqa.store.database import Store
 from bnqa.store.tables import items, pages
 
 SIZE = 2_000
+
+# Not the bare column, whose index would have SQLite read the items in scattered order.
+_PAGE = items.c.page_id + 0
 
 log = logging.getLogger("bnqa")
 
@@ -37,10 +40,6 @@ def due(split: Split, served: int, held_out_first: int) -> float:
     return 3 * early + (served - early) * SPLIT_SHARES["train"] / SPLIT_SHARES[split]
 
 
-def _how_many(condition: Condition) -> ColumnElement[int]:
-    return func.sum(case((condition, 1), else_=0))
-
-
 def order(db: Connection, queue: Queue, author: str, settings: AnnotationSettings) -> list[Lead]:
     """The first leads that this person may follow."""
     values = {"me": author, "now": time.time()}
@@ -52,27 +51,42 @@ def order(db: Connection, queue: Queue, author: str, settings: AnnotationSetting
         query = query.limit(SIZE if left is None else min(max(left, 0), SIZE))
         return [Lead(item_id) for item_id in db.scalars(query, values)]
 
-    on_page = pages.c.id == items.c.page_id
     taken = queue.done | queue.on_screens
-    counts = queue.select(pages.c.split, func.count()).join(pages, on_page).where(taken)
-    served = {row[0]: row[1] for row in db.execute(counts.group_by(pages.c.split), values)}
-    free = _how_many(queue.open & queue.free)
+    best = db.execute(_best_pages(queue, taken), values).all()
+    if not best:
+        return []
+    counts = queue.select(pages.c.split, func.count()).join(pages, pages.c.id == _PAGE).where(taken)
+    served = Counter({row[0]: row[1] for row in db.execute(counts.group_by(pages.c.split), values)})
     timed: list[tuple[float, Lead]] = []
-    for split in SPLIT_SHARES:
-        # A held-out page's second question waits until every such page has given its first.
-        stay = _how_many(taken if split != "train" else queue.on_screens) > 0
-        query = queue.select(pages.c.id, free, stay).join(pages, on_page)
-        query = query.where(pages.c.split == split).group_by(pages.c.id).having(free > 0)
-        query = query.order_by(stay)
-        if split == "train":
-            query = query.order_by(func.max(case((queue.open, queue.priority))).desc())
-        position = served.get(split, 0)
-        for page, size, begun in db.execute(query.order_by(func.random()).limit(SIZE), values):
-            lead = Lead(page, stay=split == "train" or bool(begun))
-            timed.append((due(split, position, settings.held_out_first), lead))
-            position += size if lead.stay else 1
+    for page, split, size, begun in best:
+        lead = Lead(page, stay=split == "train" or bool(begun))
+        timed.append((due(split, served[split], settings.held_out_first), lead))
+        served[split] += size if lead.stay else 1
     timed.sort(key=lambda pair: pair[0])
     return [lead for _, lead in timed[:SIZE]]
+
+
+def _best_pages(queue: Queue, taken: Condition) -> Select[Any]:
+    """Each split's first pages: (page, split, free items, whether somebody has begun it).
+
+    Training pages go by their most useful item, and one that somebody is reading comes last.
+    Held-out pages go at random, and none gives a second question before all have given one.
+    """
+    columns = (func.count().label("size"), func.max(queue.priority).label("priority"))
+    free = queue.select(_PAGE.label("page"), *columns).where(queue.open, queue.free)
+    found = free.group_by("page").subquery()
+
+    def has(condition: Condition) -> Condition:
+        return found.c.page.in_(queue.select(_PAGE).where(condition).correlate(None))
+
+    training = pages.c.split == "train"
+    begun = case((training & has(queue.on_screens), 1), (~training & has(taken), 1), else_=0)
+    by = (begun, case((training, -found.c.priority), else_=0.0), func.random())
+    place = func.row_number().over(partition_by=pages.c.split, order_by=by).label("place")
+    ranked = select(found.c.page, pages.c.split, found.c.size, begun.label("begun"), place)
+    placed = ranked.join_from(found, pages, pages.c.id == found.c.page).subquery()
+    first = select(*placed.c["page", "split", "size", "begun"]).where(placed.c.place <= SIZE)
+    return first.order_by(placed.c.place)
 
 
 class Shortlist:

@@ -26,7 +26,8 @@ QUIET = {
     "LOG_LEVEL": "ERROR",
 }
 CONFIG = """<View><Header value="$question"/><Text name="text" value="$text"/>
-<Labels name="answer" toName="text"><Label value="Answer"/><Label value="Summary"/></Labels></View>"""
+<Labels name="answer" toName="text">
+<Label value="Answer"/><Label value="Summary"/></Labels></View>"""
 
 
 @contextmanager
@@ -91,7 +92,7 @@ def _submit_and_next(client: httpx.Client, task: dict) -> dict:
 
 
 def timings(program: str, count: int, rounds: int, scratch: Path) -> dict[str, list[float]]:
-    """Seconds for each submit-and-next. Its server stalls on reused connections, so both are tried."""
+    """Seconds for each submit-and-next, on reused connections and on new ones."""
     folder = shutil.copytree(prepare(program, count), scratch / "label-studio")
     found: dict[str, list[float]] = {}
     with _serving(program, folder) as client:

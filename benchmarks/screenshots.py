@@ -17,7 +17,7 @@ def tour(tab: Tab, workspace: Workspace, shoot) -> None:
     showcase.fill(workspace, showcase.add_translation, showcase.add_suggested)
     showcase.fill(workspace, showcase.add_several, showcase.add_dispute)
     tab.page.reload()
-    tab.wait(".home")
+    tab.wait(".tile.empty")
     shoot("home")
     tab.open("verify")
     shoot("verify")

@@ -5,6 +5,7 @@ import { dashboardPage } from "./dashboard.js";
 import { button, fill, h } from "./dom.js";
 import { guidelinesPage } from "./guidelines.js";
 import { showHelp } from "./help.js";
+import { homePage, myQueues } from "./home.js";
 import { bind } from "./keys.js";
 import { labelScreen } from "./label.js";
 import { language, number, switchLanguage, t } from "./language.js";
@@ -13,8 +14,6 @@ import { rateScreen } from "./rate.js";
 import { verifyScreen } from "./verify.js";
 import { Work } from "./work.js";
 
-const MAIN_QUEUES = ["verify", "answer", "multi"];
-const REVIEW_QUEUES = ["review", "review-multi", "audit", "audit-multi", "rate"];
 const SCREENS = { verify: verifyScreen, rate: rateScreen };
 
 const screen = document.getElementById("screen");
@@ -86,37 +85,10 @@ function workScreen(work, signal) {
   return { element, keys: { ...undoing, r: sync, s: work.unskip } };
 }
 
-async function homePage() {
-  const counts = await api("queues");
-  const shown = (name) => name in counts && (counts[name] > 0 || !name.endsWith("-multi"));
-  const names = [...MAIN_QUEUES, ...REVIEW_QUEUES].filter(shown);
-  const tile = (name) =>
-    h(
-      counts[name] ? "a.tile" : "a.tile.empty",
-      { href: `#${name}` },
-      h(".row", h("h3", t(`queue ${name}`)), h("kbd", `${names.indexOf(name) + 1}`)),
-      h("p", t(`about ${name.replace("-multi", "")}`)),
-      h("b", counts[name] ? t("n_waiting", number(counts[name])) : t("none_waiting")),
-    );
-  const element = h(
-    ".home",
-    h("h1", t("hello", me.name)),
-    h(".tiles", MAIN_QUEUES.map(tile)),
-    h("h2.caption", t("reviewing")),
-    h(".tiles", REVIEW_QUEUES.filter(shown).map(tile)),
-  );
-  return { element, keys: Object.fromEntries(names.map((name, at) => [at + 1, go(name)])) };
-}
-
 function signedOut() {
   link.work = null;
   present(() => ({ element: notice("signed_out", h("p", t("signed_out_means"))) }));
 }
-
-const PAGES = {
-  dashboard: async () => ({ element: await dashboardPage() }),
-  guidelines: async () => ({ element: guidelinesPage() }),
-};
 
 async function route() {
   link.work?.leave();
@@ -129,13 +101,14 @@ async function route() {
       sync(); // whatever an earlier visit could not send
     }
     if (signal.aborted) return;
-    const allowed = me.role === "admin" || !page.startsWith("review");
-    if (allowed && [...MAIN_QUEUES, ...REVIEW_QUEUES].includes(page)) {
+    if (myQueues().includes(page)) {
       const work = new Work(page, () => present((ending) => workScreen(work, ending)));
       return showFrame();
     }
-    const made = await (Object.hasOwn(PAGES, page) ? PAGES[page] : homePage)();
-    if (!signal.aborted) present(() => made);
+    if (page === "guidelines") return present(() => ({ element: guidelinesPage() }));
+    if (page !== "dashboard") return present(homePage);
+    const element = await dashboardPage();
+    if (!signal.aborted) present(() => ({ element }));
   } catch (error) {
     if (signal.aborted) return;
     if (error.status === 401) return signedOut();

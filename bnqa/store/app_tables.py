@@ -64,7 +64,7 @@ audits = Table(
     Column("model", Name, nullable=False),
     Column("label", Json(Label), nullable=False),
     Column("correct", Boolean, nullable=False),
-    Column("exact", Boolean, nullable=False),
+    Column("exact", Boolean, nullable=False, default=False),
     Column("author", Name, nullable=False),
 )
 

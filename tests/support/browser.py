@@ -13,7 +13,8 @@ PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobil
 
 # The first place where the whole article shows a text, as a range scrolled into view.
 RANGE = """text => {
-    const walker = document.createTreeWalker(document.querySelector(".reader"), NodeFilter.SHOW_TEXT);
+    const reader = document.querySelector(".reader");
+    const walker = document.createTreeWalker(reader, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {
         const node = walker.currentNode, at = node.data.indexOf(text);
         if (at < 0 || node.parentElement.closest(".likeliest, h2")) continue;

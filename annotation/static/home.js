@@ -1,0 +1,42 @@
+// The queues to choose from. Their counts follow, since a large store takes a second to count.
+
+import { api, me } from "./api.js";
+import { fill, h } from "./dom.js";
+import { number, t } from "./language.js";
+
+const MAIN = ["verify", "answer", "multi"];
+const REVIEW = ["review", "audit", "rate", "review-multi", "audit-multi"];
+
+export const myQueues = () =>
+  [...MAIN, ...REVIEW].filter((name) => me.role === "admin" || !name.startsWith("review"));
+
+export function homePage() {
+  const names = myQueues();
+  const element = h(".home");
+
+  function paint(counts = {}) {
+    const amount = (count) => (count ? t("n_waiting", number(count)) : t("none_waiting"));
+    const tile = (name) =>
+      h(
+        counts[name] === 0 ? "a.tile.empty" : "a.tile",
+        { href: `#${name}` },
+        h(".row", h("h3", t(`queue ${name}`)), h("kbd", `${names.indexOf(name) + 1}`)),
+        h("p", t(`about ${name.replace("-multi", "")}`)),
+        h("b", name in counts ? amount(counts[name]) : "…"),
+      );
+    const shown = (name) => names.includes(name) && (counts[name] || !name.endsWith("-multi"));
+    fill(
+      element,
+      h("h1", t("hello", me.name)),
+      h(".tiles", MAIN.map(tile)),
+      h("h2.caption", t("reviewing")),
+      h(".tiles", REVIEW.filter(shown).map(tile)),
+    );
+  }
+
+  paint();
+  // Without the counts the page still works, and any queue says what is wrong.
+  api("queues").then(paint, () => {});
+  const keys = names.map((name, at) => [at + 1, () => (location.hash = name)]);
+  return { element, keys: Object.fromEntries(keys) };
+}

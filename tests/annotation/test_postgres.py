@@ -1,0 +1,32 @@
+import pytest
+
+from bnqa.workspace import Workspace
+from tests.support import showcase
+from tests.support.postgres import postgres
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with postgres() as url:
+        made = Workspace.create(
+            tmp_path, {"run": {"store": url}, "annotation": {"double_share": 1}}
+        )
+        yield made
+        made.store.close()
+
+
+@pytest.mark.slow
+def test_every_queue_works_on_postgresql(workspace, join):
+    showcase.fill(workspace, *showcase.EVERYTHING)
+    first, second = join("first", "admin"), join("second")
+    assert len(first.work("audit", "answer", kind="none")) == 1
+    assert len(first.work("rate", "rate", grammar=1, relevance=2, answerability=3)) == 1
+    assert len(first.work("verify", "skip")) == 2
+    assert len(second.work("verify", "accept", seconds=5)) == 2
+    for person, kind, count in ((first, "none", 2), (second, "wrong_page", 3)):
+        assert len(person.work("answer", "answer", kind=kind)) == count
+        assert len(person.work("multi", "answer", kind="none")) == 1
+    assert len(first.work("review", "answer", kind="none")) == 4
+    assert set(first.client.get("/api/queues").json().values()) == {0}
+    figures = first.client.get("/api/dashboard").json()
+    assert (figures["agreement"]["answer"]["items"], figures["ratings"]["relevance"]) == (4, 2)
