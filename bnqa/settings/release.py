@@ -13,7 +13,7 @@ class ReleaseSettings(Section):
     name: str = Field("Bangla NQ", min_length=1)
     """The dataset's name on its card."""
     unverified_translations: bool = False
-    """Also release translated questions that nobody has checked."""
+    """Also release translated and generated questions that nobody has checked."""
     imports: dict[str, Annotated[str, Field(min_length=1)]] = Field({})
     """Imported sets to release, each with its licence: {"tydi-bn-train" = "Apache-2.0"}."""
     share_licenses: tuple[str, ...] = ()

@@ -65,6 +65,8 @@ _UNSETTLED = {
     "stale": "question edited after labelling",
     "leaking": "a document mirrors a held-out page",
 }
+# A native question is a person's own wording, and needs no check.
+_UNVERIFIED = {"translated": "translation not verified", "generated": "question not verified"}
 _FAULTY = {"wrong_page": "labelled as the wrong page", "bad_question": "labelled as a bad question"}
 
 
@@ -99,10 +101,9 @@ def _provenance(candidate: Candidate, policy: Policy) -> str | None:
         return "generated question on a held-out page"
     if candidate.split != "train" and candidate.source not in policy.trusted:
         return "model's label on a held-out page"
-    unchecked = candidate.verified_by not in policy.trusted
-    if candidate.question_source == "translated" and unchecked:
-        return None if policy.settings.unverified_translations else "translation not verified"
-    return None
+    if candidate.verified_by in policy.trusted or policy.settings.unverified_translations:
+        return None
+    return _UNVERIFIED.get(candidate.question_source)
 
 
 def _content(dataset: str, candidate: Candidate, kinds: Sequence[str]) -> str | None:

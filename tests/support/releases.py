@@ -73,7 +73,7 @@ def _poet(db):
     add_pseudo(db, "poet", "qa", Label("span", label.answers))
     add_pseudo(db, "poet", "sd-qbsum", Label("summary_only", summary=label.summary))
     made = {"origin": "generated", "question_source": "generated", "question_en": None}
-    add_item(db, "made", "তিনি কয়টি বই লিখেছেন?", POET, verified=False, **made)
+    add_item(db, "made", "তিনি কয়টি বই লিখেছেন?", POET, **made)
     add_label(db, "made", answer(POET, "ছয়টি", 2), made_by="model")
 
 

@@ -19,6 +19,7 @@ from bnqa.store.work import Wording, record_wording
 from bnqa.workspace import Workspace
 from flows.run import Run
 from flows.stages.release import release
+from tests.support.postgres import postgres
 from tests.support.releases import PARTS, POET, RIVER, fill, released
 from tests.support.seed import add_item, add_label
 
@@ -87,6 +88,17 @@ def test_parquet_is_the_same_whatever_order_the_store_was_filled_in(tmp_path):
     expected = contents(released(tmp_path / "a"), "*.parquet")
     assert len(expected) == 13
     assert contents(backwards, "*.parquet") == expected
+
+
+@pytest.mark.slow
+def test_postgresql_gives_the_same_parquet_and_keeps_its_address_out(tmp_path):
+    with postgres() as url:
+        workspace = fill(Workspace.create(tmp_path / "b", {"run": {"store": url}}))
+        folder = release(Run(workspace))
+        assert release(Run(workspace)) == folder
+        workspace.store.engine.dispose()
+    assert contents(folder, "*.parquet") == contents(released(tmp_path / "a"), "*.parquet")
+    assert b"postgres" not in (folder / "manifest.json").read_bytes()
 
 
 def test_a_release_that_fails_verification_is_not_written(workspace):

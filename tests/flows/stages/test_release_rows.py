@@ -117,7 +117,7 @@ def test_every_column_of_each_dataset(tmp_path):
     assert qa["fort"]["answer_type"] == "yes"  # a calibration item
     assert {row["id"] for row in rows_of(folder, "qa-human", "train")} == {"river", "fort"}
     (made,) = rows_of(folder, "qa-generated", "train")
-    assert (made["id"], made["label_source"], made["question_verified"]) == ("made", "model", False)
+    assert (made["id"], made["label_source"], made["origin"]) == ("made", "model", "generated")
     assert not (folder / "sd-qbsum" / "validation.parquet").exists()
 
 
@@ -214,6 +214,8 @@ def test_generated_questions_keep_to_their_own_config_even_with_a_persons_label(
     assert all(row["id"] != "x" for config in others for row in read_rows(folder, config))
     held_out = outcome(tmp_path / "b", labelled(split="test", **GENERATED), "qa-generated")
     assert held_out == "generated question on a held-out page"
+    unchecked = labelled(verified=False, by="model", **GENERATED)
+    assert outcome(tmp_path / "c", unchecked, "qa-generated") == "question not verified"
 
 
 def multi(*related, using, split="train"):
