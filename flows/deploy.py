@@ -1,6 +1,7 @@
 """One command for nightly operation: a Prefect server, the pools, a worker and the deployments."""
 
 import os
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -16,6 +17,7 @@ POOLS = ("bnqa", "bnqa-gpu")
 
 def deploy(workspace: Workspace, *, port: int, gpu_worker: bool) -> None:
     """Runs until it is stopped. With PREFECT_API_URL set, it uses that server."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as a service manager stops it
     with ExitStack() as running:
         api = os.environ.get("PREFECT_API_URL")
         if not api:
@@ -24,15 +26,13 @@ def deploy(workspace: Workspace, *, port: int, gpu_worker: bool) -> None:
             running.callback(server.stop)
             server.wait_until_ready()
             api = server.api
-        environment = os.environ | {"PREFECT_API_URL": api, "BNQA_WORKSPACE": str(workspace.root)}
-        os.environ["PREFECT_API_URL"] = api
+        os.environ.update(PREFECT_API_URL=api, BNQA_WORKSPACE=str(workspace.root))
+        os.chdir(workspace.root)
         _create_pools()
         definitions = files("flows") / "prefect.yaml"
         command = ["--no-prompt", "deploy", "--all", "--prefect-file", str(definitions)]
         done = subprocess.run(
             [sys.executable, "-m", "prefect", *command],
-            env=environment,
-            cwd=workspace.root,
             capture_output=True,
             text=True,
         )
@@ -44,7 +44,6 @@ def deploy(workspace: Workspace, *, port: int, gpu_worker: bool) -> None:
             "The worker runs until Ctrl-C.",
             flush=True,
         )
-        os.chdir(workspace.root)
         _work(POOLS if gpu_worker else POOLS[:1])
 
 

@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -73,13 +72,10 @@ def test_a_deployed_build_runs_on_demand_and_on_its_schedule(tmp_path):
             tasks = {task["name"].rpartition("-")[0] for task in listed("task_runs")}
             assert {"scan", "fetch", "self-train", "release"} <= tasks
 
-            # The same schedule, moved from three in the morning to a few seconds from now.
-            soon = time.strftime("%Y%m%dT%H%M%S", time.gmtime(time.time() + 15))
+            # The same schedule, changed from nightly to every half minute.
             requests.patch(
                 f"{api}/deployments/{nightly['id']}/schedules/{schedule['id']}",
-                json={
-                    "schedule": {"rrule": f"DTSTART:{soon}\nRRULE:FREQ=DAILY", "timezone": "UTC"}
-                },
+                json={"schedule": {"interval": 30}},
             ).raise_for_status()
             completed = {"state": {"type": {"any_": ["COMPLETED"]}}}
             eventually(
@@ -89,7 +85,7 @@ def test_a_deployed_build_runs_on_demand_and_on_its_schedule(tmp_path):
             )
             assert [folder.name for folder in workspace.releases.iterdir()] == ["v0001"]
         finally:
-            deployed.send_signal(signal.SIGINT)
+            deployed.terminate()
             deployed.communicate(timeout=60)
     with pytest.raises(requests.ConnectionError):
         requests.get(f"{api}/health")

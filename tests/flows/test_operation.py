@@ -220,7 +220,7 @@ def test_a_second_build_is_kept_out(tmp_path):
 
 
 FILL_THE_DISK = """
-mount -t tmpfs -o size=12m none "$1" || exit 77
+mount -t tmpfs -o size=40m none "$1" || exit 77
 disk=$1; shift
 cp "$disk/../bnqa.toml" "$disk"
 "$@" build --workspace "$disk" && exit 1
@@ -230,7 +230,7 @@ mount -o remount,size=200m "$disk"
 
 
 def test_a_full_disk_gives_a_clear_error_and_a_store_that_opens(tmp_path):
-    values = Corpus(pages=300, questions=300, sentences=150).write(tmp_path / "inputs")
+    values = Corpus(pages=300, questions=300, sentences=900).write(tmp_path / "inputs")
     Workspace.create(tmp_path, values | {"run": {"workers": 1}})
     (disk := tmp_path / "disk").mkdir()
     apart = [program("unshare"), "--mount", "--map-root-user", "sh", "-c", FILL_THE_DISK, "sh"]

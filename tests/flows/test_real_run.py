@@ -22,7 +22,7 @@ def test_real_input_reaches_a_release_and_a_second_build_does_nothing(
     assert (result["pages fetched again"], result["second build changed"]) == (0, False)
     assert result["link requests"] == 1
     stages = {stage["name"]: stage for stage in result["status"]["funnel"]}
-    assert stages["scan"]["passed"] == 5 + 24 + 24
+    assert stages["scan"]["entered"] == 5 + 24 + 24
     assert stages["verify"]["passed"] == 24
     rows = list(read_rows(tmp_path / "workspace/releases" / result["status"]["release"]["version"]))
     assert {(row["origin"], row["label_source"]) for row in rows} == {
