@@ -6,7 +6,19 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Row, Select, and_, bindparam, case, func, insert, select, update
+from sqlalchemy import (
+    BindParameter,
+    Connection,
+    Row,
+    Select,
+    and_,
+    bindparam,
+    case,
+    func,
+    insert,
+    select,
+    update,
+)
 
 from annotation.audit import as_one_label, pseudo_labels
 from annotation.queues import AUTHOR, QUEUES, Condition, Queue
@@ -15,7 +27,7 @@ from bnqa.store.app_tables import Pseudo, leases, second_opinions
 from bnqa.store.database import batched
 from bnqa.store.tables import hints, items, pages
 
-TARGET = bindparam("target")
+TARGET: BindParameter[Any] = bindparam("target")
 _HELD = (
     select(leases)
     .where(leases.c.author == AUTHOR, leases.c.queue == bindparam("name"), leases.c.state == "held")
@@ -46,12 +58,12 @@ class Lease(NamedTuple):
 
 
 class _Queries(NamedTuple):
-    follow: Select[Any]
-    second: Select[Any]
-    check: Select[Any]
+    follow: Select[*tuple[Any, ...]]
+    second: Select[*tuple[Any, ...]]
+    check: Select[*tuple[Any, ...]]
 
 
-def _shown(queue: Queue) -> Select[Any]:
+def _shown(queue: Queue) -> Select[*tuple[Any, ...]]:
     columns = (items.c.id, queue.question.label("question"), queue.documents.label("documents"))
     return queue.select(*columns, pages.c.split).join(pages, pages.c.id == items.c.page_id)
 

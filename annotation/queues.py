@@ -62,7 +62,7 @@ class Queue:
     done: Condition | None = None  # given for the queues that are served an article at a time
     question: ColumnElement[Any] = field(default=items.c.question)
 
-    def select(self, *columns: Any) -> Select[Any]:
+    def select(self, *columns: Any) -> Select[*tuple[Any, ...]]:
         source: FromClause = items
         if self.task == "multi":
             source = items.join(document_sets, document_sets.c.item_id == items.c.id)

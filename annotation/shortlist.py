@@ -66,7 +66,7 @@ def order(db: Connection, queue: Queue, author: str, settings: AnnotationSetting
     return [lead for _, lead in timed[:SIZE]]
 
 
-def _best_pages(queue: Queue, taken: Condition) -> Select[Any]:
+def _best_pages(queue: Queue, taken: Condition) -> Select[*tuple[Any, ...]]:
     """Each split's first pages: (page, split, free items, whether somebody has begun it).
 
     Training pages go by their most useful item, and one that somebody is reading comes last.

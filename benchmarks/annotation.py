@@ -25,7 +25,7 @@ PEOPLE = 20
 def report(name: str, seconds: list[float]) -> np.ndarray:
     figures = np.percentile(seconds, [50, 95, 99, 100]) * 1000
     shown = "median {:.1f}, p95 {:.1f}, p99 {:.1f}, most {:.0f} ms".format(*figures)
-    print(f"{name}: {shown} ({len(seconds):,} submissions)", flush=True)
+    print(f"{name}: {shown} (n = {len(seconds):,})", flush=True)
     return figures[:2]
 
 
@@ -63,22 +63,25 @@ def load(count: int, scratch: Path) -> None:
         workers = [Worker(server.url, workspace, f"person {n}", pause=1) for n in range(PEOPLE)]
 
         def phase(name: str) -> None:
-            taken = [(worker.seconds, setattr(worker, "seconds", []))[0] for worker in workers]
-            report(f"{PEOPLE} annotators, {name}", [one for some in taken for one in some])
+            report(
+                f"{PEOPLE} annotators, {name}", [one for each in workers for one in each.seconds]
+            )
+            for worker in workers:
+                worker.seconds = []
 
         for worker in workers:
             worker.start()
         time.sleep(20)
         phase("an item a second each")
         build, began = start_build(workspace), time.monotonic()
-        for stage in build.stdout:
-            if stage.strip() == "translate":
-                time.sleep(1)
-                assert build.poll() is None
-                server.kill()
-                server.start()
+        next(stage for stage in build.stdout if stage == "flag\n")
+        phase(f"while a build writes for {time.monotonic() - began:.0f} s")
+        time.sleep(2)
+        assert build.poll() is None
+        server.kill()
+        server.start()
         assert build.wait() == 0
-        phase(f"during a build of {time.monotonic() - began:.0f} s and a kill")
+        time.sleep(5)
         stop(workers)
     print(reckon(workspace, workers))
     print("lock errors in the server's log:", server.log.read_text().count("locked"))

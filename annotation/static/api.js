@@ -16,7 +16,10 @@ export async function api(path, body) {
     headers: { "Content-Type": "application/json", "X-Bnqa": "1" },
     body: JSON.stringify(body),
   };
-  const response = await fetch(`/api/${path}`, { ...post, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const response = await fetch(`/api/${path}`, {
+    ...post,
+    signal: AbortSignal.timeout(TIMEOUT_MS),
+  });
   if (response.ok) return response.json();
   if (response.status >= 500) throw new Error(response.statusText);
   // A proxy's error page is not JSON, so it throws here and counts as a lost connection.

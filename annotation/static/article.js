@@ -27,8 +27,18 @@ export class Article {
     return this.characters.slice(start, end).join("");
   }
 
+  /** The sentences that overlap a span, by binary search since every block asks. */
   sentencesIn(start, end) {
-    return this.sentences.filter(([first, last]) => first < end && start < last);
+    const before = (side, offset) => {
+      let [low, high] = [0, this.sentences.length];
+      while (low < high) {
+        const middle = (low + high) >> 1;
+        if (this.sentences[middle][side] < offset) low = middle + 1;
+        else high = middle;
+      }
+      return low;
+    };
+    return this.sentences.slice(before(1, start + 1), before(0, end));
   }
 
   /** The offsets at which a span may start or end, in the lines that hold `start` to `end`. */

@@ -25,10 +25,13 @@ export class Cursor {
   }
 
   reveal(element = this.unit.element) {
+    this.reader.layOutAround(element);
+    if (element.matches("td, th")) element.scrollIntoView({ block: "nearest", inline: "nearest" });
     const [top, bottom] = visibleBand();
     const box = element.getBoundingClientRect();
-    if (box.top < top || box.bottom > bottom - MARGIN) scrollBy(0, box.top - top - (bottom - top) / 4);
-    element.closest(".scrolls")?.scrollBy(box.right > innerWidth || box.left < 0 ? box.left - 48 : 0, 0);
+    if (box.top < top || box.bottom > bottom - MARGIN) {
+      scrollBy(0, box.top - top - (bottom - top) / 4);
+    }
   }
 
   /** To the next or previous sentence, or to the first in view if the page has moved on. */
@@ -37,15 +40,17 @@ export class Cursor {
     const [top, bottom] = visibleBand();
     const box = this.unit?.element.getBoundingClientRect();
     const inView = box && box.bottom > top && box.top < bottom;
-    const next = inView
-      ? units[units.indexOf(this.unit) + by]
-      : units.find((unit) => unit.element.getBoundingClientRect().top >= top);
+    // The block is asked first, since measuring a sentence would lay its block out.
+    const isBelowTop = ({ element }) =>
+      element.closest("section > *").getBoundingClientRect().bottom > top &&
+      element.getBoundingClientRect().top >= top;
+    const next = inView ? units[units.indexOf(this.unit) + by] : units.find(isBelowTop);
     if (!next) return;
     this.moveTo(next);
     this.reveal();
   }
 
-  /** The word after or before `span`, or this sentence's first or last. */
+  /** The word after or before `span`, or this sentence's first or last, or the next one's. */
   word(span, by) {
     if (!this.unit) this.step(1);
     if (!this.unit) return null;
@@ -55,9 +60,14 @@ export class Cursor {
     let word = by > 0 ? words[0] : words.at(-1);
     if (anchor !== null) word = words.find(([, end]) => end > anchor);
     else if (span && span[0] < unit.end && unit.start < span[1]) {
-      word = by > 0 ? words.find(([start]) => start >= span[1]) : words.findLast(([, end]) => end <= span[0]);
+      word =
+        by > 0
+          ? words.find(([start]) => start >= span[1])
+          : words.findLast(([, end]) => end <= span[0]);
     }
-    return word && this.article.snap(...word);
+    if (word) return this.article.snap(...word);
+    this.step(by);
+    return this.unit === unit ? null : this.word(null, by);
   }
 
   /** The span with a word more or less at its end. */

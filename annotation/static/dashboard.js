@@ -57,7 +57,10 @@ function pace(paces) {
     number(one.last_day),
     figure(one.seconds),
   ];
-  return table(["person", "items", "last_day", "seconds_each"].map((name) => t(name)), paces.map(row));
+  return table(
+    ["person", "items", "last_day", "seconds_each"].map((name) => t(name)),
+    paces.map(row),
+  );
 }
 
 function agreement(scores) {

@@ -33,8 +33,22 @@ export function button(label, key, action, classes = "") {
 }
 
 export function table(head, rows) {
-  const header = h("thead", h("tr", head.map((name) => h("th", name))));
-  const body = h("tbody", rows.map((row) => h("tr", row.map((cell) => h("td", cell)))));
+  const header = h(
+    "thead",
+    h(
+      "tr",
+      head.map((name) => h("th", name)),
+    ),
+  );
+  const body = h(
+    "tbody",
+    rows.map((row) =>
+      h(
+        "tr",
+        row.map((cell) => h("td", cell)),
+      ),
+    ),
+  );
   return h(".scrolls", h("table.figures", header, body));
 }
 

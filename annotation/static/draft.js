@@ -34,7 +34,9 @@ export const withVerdict = (draft, verdict) => ({
 
 /** A suggestion, or somebody's label, as a draft. */
 export function fromLabel(articles, label, task) {
-  const summary = [...new Set((label.summary ?? []).flatMap((span) => keysOver(articles, ...span)))];
+  const summary = [
+    ...new Set((label.summary ?? []).flatMap((span) => keysOver(articles, ...span))),
+  ];
   if (task === "multi") return { ...EMPTY, summary };
   const draft = withAnswers(articles, { ...EMPTY, summary }, label.answers ?? []);
   return { ...draft, verdict: ["yes", "no"].includes(label.kind) ? label.kind : null };

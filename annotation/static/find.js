@@ -15,7 +15,9 @@ export class Finder {
   /** `terms` are offered as ready searches, the rarest first. `onmatch` gets a piece and an offset. */
   constructor(reader, terms, onmatch) {
     Object.assign(this, { reader, onmatch });
-    this.texts = reader.pieces.filter((p) => !p.copy).map((piece) => [piece, fold(piece.node.data)]);
+    this.texts = reader.pieces
+      .filter((p) => !p.copy)
+      .map((piece) => [piece, fold(piece.node.data)]);
     const all = this.texts.map(([, text]) => text).join("\n");
     this.terms = terms
       .map((term) => [term, all.split(term).length - 1])
@@ -67,7 +69,10 @@ export class Finder {
         this.matches.push({ piece, start, range });
       }
     }
-    highlight("match", this.matches.map((match) => match.range));
+    highlight(
+      "match",
+      this.matches.map((match) => match.range),
+    );
     this.current = -1;
     this.step(1);
   }

@@ -24,11 +24,21 @@ const SHORTCUTS = [
 ];
 
 export function showHelp() {
-  const line = ([keys, name]) => [h("dt", keys.split(" ").map((key) => h("kbd", key))), h("dd", t(name))];
+  const line = ([keys, name]) => [
+    h(
+      "dt",
+      keys.split(" ").map((key) => h("kbd", key)),
+    ),
+    h("dd", t(name)),
+  ];
   const dialog = h(
     "dialog",
     { onclose: () => dialog.remove() },
-    h(".row", h("h2", t("shortcuts")), button(t("close"), "Esc", () => dialog.close())),
+    h(
+      ".row",
+      h("h2", t("shortcuts")),
+      button(t("close"), "Esc", () => dialog.close()),
+    ),
     h("dl", SHORTCUTS.map(line)),
   );
   document.body.append(dialog);

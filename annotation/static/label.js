@@ -35,7 +35,8 @@ export function labelScreen(work, signal) {
   const nudge = (side, by) => choose(cursor.nudge(span(), side, by));
   const toggle = (key) => key && change(drafts.toggled(draft, key));
   const another = () => draft.answers.length && change({ ...draft, slot: draft.answers.length });
-  const without = (at) => change(drafts.withAnswers(articles, draft, draft.answers.toSpliced(at, 1)));
+  const without = (at) =>
+    change(drafts.withAnswers(articles, draft, draft.answers.toSpliced(at, 1)));
   const verdict = (kind) => change(drafts.withVerdict(draft, kind));
   const submit = (kind) => work.submit(drafts.toAction(articles, draft, kind));
 
@@ -65,7 +66,12 @@ export function labelScreen(work, signal) {
     const yesNo = (name, key) =>
       button(t(name), key, () => verdict(name), `.more${draft.verdict === name ? ".on" : ""}`);
     const closing = ([name, key]) =>
-      button(t(single || name !== "none" ? name : "none_multi"), key, () => submit(name), name === "none" ? ".none" : ".more");
+      button(
+        t(single || name !== "none" ? name : "none_multi"),
+        key,
+        () => submit(name),
+        name === "none" ? ".none" : ".more",
+      );
     fill(
       panel,
       h(
@@ -94,18 +100,30 @@ export function labelScreen(work, signal) {
       return () => change(before);
     },
   });
-  reader.mark("proposed", offered.flatMap((one) => one.draft?.answers ?? []));
-  reader.markUnits("proposed", offered.flatMap((one) => one.draft?.summary ?? []));
+  reader.mark(
+    "proposed",
+    offered.flatMap((one) => one.draft?.answers ?? []),
+  );
+  reader.markUnits(
+    "proposed",
+    offered.flatMap((one) => one.draft?.summary ?? []),
+  );
   paint();
 
   function openDocument(at) {
     cursor.moveTo(reader.units.find((unit) => reader.sections[at].contains(unit.element)));
+    reader.layOutAround(cursor.unit?.element);
     const below = document.querySelector(".asking").offsetHeight;
     scrollBy(0, reader.sections[at].getBoundingClientRect().top - below - 8);
   }
 
   const tab = (one, at) =>
-    button(`${number(at + 1)}. ${one.title || t("untitled")}`, null, () => openDocument(at), ".tab");
+    button(
+      `${number(at + 1)}. ${one.title || t("untitled")}`,
+      null,
+      () => openDocument(at),
+      ".tab",
+    );
   const element = h(
     ".labelling",
     h(
@@ -115,7 +133,15 @@ export function labelScreen(work, signal) {
       finder.element,
       !single && h(".find", articles.map(tab), h("kbd", "D")),
     ),
-    h(".reading", english(card.english), h(".proposals", offered.map((o) => o.element)), reader.element),
+    h(
+      ".reading",
+      english(card.english),
+      h(
+        ".proposals",
+        offered.map((o) => o.element),
+      ),
+      reader.element,
+    ),
     panel,
   );
   const keys = {

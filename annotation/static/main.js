@@ -40,7 +40,8 @@ const notice = (name, ...more) => h(".sheet.notice", h("h1", t(name)), more);
 function showFrame() {
   const { work } = link;
   const page = location.hash.slice(1);
-  const tab = (name) => h("a", { href: `#${name}`, "aria-current": page === name ? "page" : null }, t(name));
+  const tab = (name) =>
+    h("a", { href: `#${name}`, "aria-current": page === name ? "page" : null }, t(name));
   const top = document.getElementById("top");
   top.classList.toggle("working", Boolean(work));
   fill(
@@ -113,7 +114,10 @@ async function route() {
     if (signal.aborted) return;
     if (error.status === 401) return signedOut();
     const cause = h("p", error instanceof Refusal ? error.message : t("offline"));
-    present(() => ({ element: notice("failed", cause, button(t("look_again"), "R", route)), keys: { r: route } }));
+    present(() => ({
+      element: notice("failed", cause, button(t("look_again"), "R", route)),
+      keys: { r: route },
+    }));
   }
 }
 

@@ -16,7 +16,10 @@ let retry;
 
 /** One entry a storage key, so that two tabs never overwrite each other's. */
 export function unsent() {
-  return kept.names("out:").map((name) => ({ name, ...kept.get(name) })).filter((one) => one.action);
+  return kept
+    .names("out:")
+    .map((name) => ({ name, ...kept.get(name) }))
+    .filter((one) => one.action);
 }
 
 export function send(queue, action, draftName) {
@@ -79,4 +82,7 @@ export async function sync() {
 }
 
 addEventListener("online", sync);
-addEventListener("beforeunload", (event) => link.offline && unsent().length && event.preventDefault());
+addEventListener(
+  "beforeunload",
+  (event) => link.offline && unsent().length && event.preventDefault(),
+);

@@ -13,7 +13,11 @@ function remover(action) {
 
 export function answerPart(articles, draft, { without, another, nudge }) {
   const chip = (span, at) =>
-    h("span.chip", h("mark", { lang: "bn" }, articles[0].slice(...span)), remover(() => without(at)));
+    h(
+      "span.chip",
+      h("mark", { lang: "bn" }, articles[0].slice(...span)),
+      remover(() => without(at)),
+    );
   const chosen = draft.answers[draft.slot];
   return h(
     ".answer",

@@ -18,7 +18,10 @@ export function proposals(card, isAudit, { accept, edit }) {
     const element = h(
       "section.proposal",
       h("h2.caption", heading),
-      h("p.verdict", answers.length ? answers.map((one) => h("mark", { lang: "bn" }, one)) : t(kind)),
+      h(
+        "p.verdict",
+        answers.length ? answers.map((one) => h("mark", { lang: "bn" }, one)) : t(kind),
+      ),
       summary.map((sentence) => h("p.sentence", { lang: "bn" }, sentence)),
       draft &&
         h(

@@ -10,7 +10,10 @@ export function rateScreen(work) {
   const { card } = work;
   const marks = { ...card.draft };
   const scales = h(".scales");
-  let line = Math.max(CRITERIA.findIndex((name) => !marks[name]), 0);
+  let line = Math.max(
+    CRITERIA.findIndex((name) => !marks[name]),
+    0,
+  );
 
   function paint() {
     const option = (at, value) => {
@@ -24,7 +27,10 @@ export function rateScreen(work) {
         at === line ? ".scale.here" : ".scale",
         { role: "group", "aria-label": t(name) },
         h("div", h("b", t(name)), h("p.prompt", t(`${name}_asks`))),
-        h(".row", MARKS.map((value) => option(at, value))),
+        h(
+          ".row",
+          MARKS.map((value) => option(at, value)),
+        ),
       );
     fill(scales, CRITERIA.map(scale));
   }

@@ -6,6 +6,8 @@ import { h } from "./dom.js";
 import { t } from "./language.js";
 
 const LIKELIEST = 3;
+const CHARACTERS_A_LINE = innerWidth > 800 ? 100 : 45;
+const NEAR = 15; // blocks that are surely enough to fill a screen
 
 export const unitKey = (at, start, end) => `${at}:${start}:${end}`;
 
@@ -48,6 +50,7 @@ export class Reader {
   pieces = [];
   units = [];
   #copy = false;
+  #blocks = [];
 
   constructor(articles, ranking = []) {
     this.articles = articles;
@@ -56,11 +59,27 @@ export class Reader {
       h(
         "section.article",
         h("h2", article.title || t("untitled")),
-        runs(article.blocks).map((run) => this.#run(at, run)),
+        runs(article.blocks).map((run) => this.#deferred(run, this.#run(at, run))),
       ),
     );
-    const kind = articles.length > 1 ? ".several" : "";
-    this.element = h(`.reader${kind}`, { lang: "bn" }, likeliest, this.sections);
+    this.element = h(".reader", { lang: "bn" }, likeliest, this.sections);
+  }
+
+  /** Shaping a long Bangla article takes half a second, so each block waits until it is in view. */
+  #deferred(run, element) {
+    const lines = run.map((block) => Math.ceil((block.end - block.start) / CHARACTERS_A_LINE));
+    element.style.containIntrinsicHeight = `auto ${lines.reduce((sum, count) => sum + count)}lh`;
+    element.classList.add("deferred");
+    this.#blocks.push(element);
+    return element;
+  }
+
+  /** Give the blocks around an element their true heights, so that scrolling to it is exact. */
+  layOutAround(element) {
+    const at = this.#blocks.findIndex((block) => block.contains(element));
+    for (const block of this.#blocks.slice(Math.max(at - NEAR, 0), at + NEAR)) {
+      block.classList.remove("deferred");
+    }
   }
 
   #likeliest(ranking) {
@@ -101,12 +120,18 @@ export class Reader {
     const whole = (one) => this.#piece(at, one.start, one.end, {});
     if (block.kind === "heading") return h(block.section?.length > 1 ? "h4" : "h3", whole(block));
     if (block.kind === "list_item") {
-      return h("ul", blocks.map((one) => this.#unit("li", at, [one.start, one.end], () => whole(one))));
+      return h(
+        "ul",
+        blocks.map((one) => this.#unit("li", at, [one.start, one.end], () => whole(one))),
+      );
     }
     if (block.kind !== "paragraph") return h(".scrolls", this.#table(at, blocks, whole));
     const scope = {};
     const sentence = (span) => this.#unit("span", at, span, () => this.#piece(at, ...span, scope));
-    return h("p", this.articles[at].sentencesIn(block.start, block.end).map((s) => [sentence(s), " "]));
+    return h(
+      "p",
+      this.articles[at].sentencesIn(block.start, block.end).map((s) => [sentence(s), " "]),
+    );
   }
 
   #table(at, blocks, whole) {
@@ -124,7 +149,8 @@ export class Reader {
     const across = (one) => h("td", { colspan: columns.length || 2 }, whole(one));
     const cellsOf = (cells, block) => {
       if (!cells.length) return across(block);
-      if (isInfobox) return cells.map((c) => (c.header ? [header(c), h("td", whole(c))] : across(c)));
+      if (isInfobox)
+        return cells.map((c) => (c.header ? [header(c), h("td", whole(c))] : across(c)));
       const find = ({ column }) => cells.find((cell) => cell.column === column);
       return columns.map(find).map((cell) => h("td", cell && whole(cell)));
     };
@@ -185,5 +211,8 @@ const LAYERS = ["proposed", "match", "current-match", "answer"];
 
 export function highlight(name, ranges) {
   if (!CSS.highlights) return;
-  CSS.highlights.set(name, Object.assign(new Highlight(...ranges), { priority: LAYERS.indexOf(name) }));
+  CSS.highlights.set(
+    name,
+    Object.assign(new Highlight(...ranges), { priority: LAYERS.indexOf(name) }),
+  );
 }

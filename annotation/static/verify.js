@@ -41,10 +41,16 @@ export function verifyScreen(work) {
       : h("p.prompt", t("no_english")),
     h("label.caption", { for: "wording" }, t("bangla_question")),
     field,
-    h("ul.flags", (card.flags ?? []).map((flag) => h("li", t(`flag_${flag}`)))),
+    h(
+      "ul.flags",
+      (card.flags ?? []).map((flag) => h("li", t(`flag_${flag}`))),
+    ),
     h(".row", saver, button(t("edit"), "E", edit), button(t("skip"), "0", work.skip)),
     h("h2.caption", t("reject")),
-    h(".reasons", REASONS.map((reason, at) => button(t(reason), `${at + 1}`, reject(reason)))),
+    h(
+      ".reasons",
+      REASONS.map((reason, at) => button(t(reason), `${at + 1}`, reject(reason))),
+    ),
   );
   const keys = {
     Enter: accept,

@@ -140,6 +140,9 @@ export class Work {
 
   leave() {
     link.work = null;
-    release(this.queue, this.cards.filter((card) => !card.draft).map((card) => card.lease));
+    release(
+      this.queue,
+      this.cards.filter((card) => !card.draft).map((card) => card.lease),
+    );
   }
 }

@@ -7,7 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, Row, and_, exists, func, select
+from sqlalchemy import Connection, Row, Select, and_, exists, func, select
 
 from bnqa.metrics import exact_match, sentence_f1, token_f1
 from bnqa.records import TRUSTED, Dataset, Task
@@ -120,7 +120,8 @@ def _independent_labels(db: Connection, task: Task) -> list[list[Row[Any]]]:
 def audit_results(db: Connection) -> list[Audit]:
     """How many audited pseudo-labels were right, for each dataset and model."""
     groups = audits.c["dataset", "model"]
-    query = select(*groups, func.count(), *map(func.count().filter, audits.c["correct", "exact"]))
+    counts = (func.count().filter(audits.c.correct), func.count().filter(audits.c.exact))
+    query: Select[*tuple[Any, ...]] = select(*groups, func.count(), *counts)
     return [Audit(*row) for row in db.execute(query.group_by(*groups).order_by(*groups))]
 
 

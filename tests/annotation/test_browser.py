@@ -268,6 +268,21 @@ def test_find_ignores_digit_script_and_invisible_characters(workspace, visit):
     assert cells[:2] == [["যানবাহন", N("ছাড়"), "টোল"], [N("গাড়ি"), "", "৪০০ টাকা"]]
 
 
+def test_a_match_far_down_a_long_article_comes_into_view(workspace, visit):
+    lines = [f"এটি অনুচ্ছেদ {number}। " + "নদী বয়ে যায়। " * (number % 40) for number in range(400)]
+    text = article("লম্বা", "\n".join(lines))
+    ask(workspace, "only", document=text)
+    tab = visit("person")
+    tab.open("answer")
+    tab(".find input").fill("৩৩৩")
+    tab.press("Escape", "ArrowRight", "ArrowDown")
+    expect(tab(".here")).to_be_in_viewport(ratio=1)
+    assert tab(".here").bounding_box()["y"] > tab(".asking").bounding_box()["height"]
+    tab.press("Enter")
+    tab.saved()
+    assert stored(workspace)[0].label.answers == (span_of("333", text),)
+
+
 def test_markup_in_any_text_stays_text(workspace, visit):
     markup = "<img src=x onerror=alert(1)><b>ক</b> $& {}"
     with workspace.store.write() as db:
