@@ -9,7 +9,7 @@ from annotation.documents import Library
 from annotation.leases import Lease, hint_for
 from annotation.messages import Card, Opinion
 from annotation.queues import QUEUES
-from bnqa.records import Label
+from bnqa.records import TRUSTED, Label
 from bnqa.store.tables import flags, items, labels, pages
 from bnqa.store.work import standing_labels
 from bnqa.text import snap, stem, words
@@ -46,7 +46,7 @@ def make_card(db: Connection, library: Library, lease: Lease) -> Card:
         card.opinions = [
             _opinion(library, row, lease)
             for row in standing_labels(db, lease.item_id, queue.task)
-            if row.question == lease.question
+            if row.question == lease.question and (row.made_by in TRUSTED or item.split == "train")
         ]
     if item.split == "train":
         card.english = item.evidence

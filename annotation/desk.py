@@ -1,9 +1,6 @@
 """A person's turn: save their work and hand them more, in one transaction."""
 
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
@@ -14,6 +11,7 @@ from annotation.leases import Lease
 from annotation.messages import Reply, State, Turn
 from annotation.queues import QUEUES, Queue, count_waiting
 from annotation.shortlist import Shortlist
+from annotation.writer import Writer
 from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.database import Store
 from bnqa.store.tables import items
@@ -28,18 +26,12 @@ class Desk:
         self._library = Library(store)
         self._shortlists = {queue: Shortlist(store, queue, settings) for queue in QUEUES.values()}
         self._pages: dict[tuple[Queue, str], int | str] = {}  # the article that each person is on
-        self._writing = threading.Lock()
+        self._write = Writer(store).write
 
     def warm_up(self) -> None:
         for queue, shortlist in self._shortlists.items():
             if queue.done is not None:
                 shortlist.freshen("")
-
-    @contextmanager
-    def _write(self) -> Iterator[Connection]:
-        # Threads queue here, because SQLite's own wait is a series of ever longer sleeps.
-        with self._writing, self._store.write() as db:
-            yield db
 
     def turn(self, queue: Queue, author: str, turn: Turn) -> Reply:
         """Returns only once the action is on disk."""

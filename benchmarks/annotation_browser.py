@@ -1,4 +1,4 @@
-"""From the key that saves an item to the next one drawn: python -m benchmarks.annotation_browser."""
+"""From a key to the frame that shows its result: python -m benchmarks.annotation_browser."""
 
 import tempfile
 from pathlib import Path
@@ -14,8 +14,8 @@ from tests.support.seed import add_item
 TIMED = """([target, act]) => new Promise(done => {
     const began = performance.now(), element = document.querySelector(target);
     if (act.value) element.value = act.value;
-    const event = act.key ? new KeyboardEvent("keydown", {...act, bubbles: true}) : new Event("input");
-    element.dispatchEvent(event);
+    const key = new KeyboardEvent("keydown", {...act, bubbles: true});
+    element.dispatchEvent(act.key ? key : new Event("input"));
     requestAnimationFrame(() => setTimeout(() => done((performance.now() - began) / 1000)));
 })"""
 

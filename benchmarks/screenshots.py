@@ -29,7 +29,7 @@ def tour(tab: Tab, workspace: Workspace, shoot) -> None:
     tab.press("e")
     tab.page.evaluate("scrollTo(0, 0)")
     shoot("answer")
-    tab.press("Escape", "/")
+    tab.press("/")
     tab.page.keyboard.type("900")
     tab.press("Escape", "ArrowRight", "Shift+ArrowRight")
     shoot("table")

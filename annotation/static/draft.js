@@ -38,7 +38,8 @@ export function fromLabel(articles, label, task) {
     ...new Set((label.summary ?? []).flatMap((span) => keysOver(articles, ...span))),
   ];
   if (task === "multi") return { ...EMPTY, summary };
-  const draft = withAnswers(articles, { ...EMPTY, summary }, label.answers ?? []);
+  const auto = label.answers?.length ? keysOver(articles, 0, ...label.answers[0]) : [];
+  const draft = withAnswers(articles, { ...EMPTY, summary, auto }, label.answers ?? []);
   return { ...draft, verdict: ["yes", "no"].includes(label.kind) ? label.kind : null };
 }
 

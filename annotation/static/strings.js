@@ -81,7 +81,7 @@ export const STRINGS = {
   more: ["More", "আরও"],
   short_answer: ["Short answer", "সংক্ষিপ্ত উত্তর"],
   summary: ["Summary", "সারাংশ"],
-  select_answer: ["Select it in the article.", "নিবন্ধে উত্তরটুকু সিলেক্ট করুন।"],
+  select_answer: ["Select the answer in the article.", "নিবন্ধে উত্তরটুকু সিলেক্ট করুন।"],
   select_another: ["Now select the other answer.", "এবার বিকল্প উত্তরটি সিলেক্ট করুন।"],
   click_sentences: ["Click sentences, list items or rows.", "বাক্য, তালিকার অংশ বা সারিতে ক্লিক করুন।"],
   choose_first: ["First select the answer, or click its sentences.", "আগে উত্তর সিলেক্ট করুন বা উত্তরের বাক্যে ক্লিক করুন।"],

@@ -116,6 +116,8 @@ def test_questions_go_through_every_screen_into_a_release(workspace, visit):
 
     showcase.fill(workspace, showcase.add_dispute, showcase.add_prediction, showcase.add_generated)
     assert tab.open("audit") == "toll"
+    tab.press("e")
+    assert tab.answers() == ["৪০০ টাকা"]
     tab.drag("৯০০ টাকা")
     tab.press("Enter")
     assert tab.open("rate") == "made"
@@ -158,6 +160,7 @@ def test_questions_go_through_every_screen_into_a_release(workspace, visit):
     assert (qa["yes"]["answer_type"], qa["absent"]["answer_type"]) == ("yes", "none")
     assert qa["designer"]["question"] == N("সেতুটি কে গড়েন?")
     summaries = {row["id"]: row["summary"] for row in read_rows(folder, "sd-qbsum")}
+    assert summaries["toll"] == summaries["cell"]
     assert summaries["cell"] == "যানবাহন: বাস | ছাড়: শুক্রবার | টোল: ৯০০ টাকা"
     assert summaries["stem"] == sentence("ঢাকার")
     assert summaries["keys"] == f"{sentence('১৯৯৪')} {sentence('১৯৯৮')}"

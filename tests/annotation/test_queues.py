@@ -135,13 +135,16 @@ def test_held_out_items_come_with_no_help(workspace, join, split):
         add_hint(db, "held", answer_of("১৯৯৪"))
         add_hint(db, "held", answer_of("১৯৯৪"), documents=(BRIDGE, RIVER), task="multi")
         add_pseudo(db, "held", "qa", answer_of("১৯৯৪"))
+        add_label(db, "held", answer_of("১৯৯৪"), made_by="model")
     person = join("person", "admin")
     assert person.take("audit") is None
     plain = {"lease", "item", "task", "question", "question_en", "title", "documents"}
     for queue in ("multi", "answer"):
         (card,) = person.work(queue, "answer", kind="unsure")
         assert card.keys() == plain
-    assert person.take("review").keys() == plain | {"opinions"}
+    card = person.take("review")
+    assert card.keys() == plain | {"opinions"}
+    assert [one["kind"] for one in card["opinions"]] == ["unsure"]
     with workspace.store.read() as db:
         assert not any(db.scalars(select(labels.c.suggestion_shown)))
 
