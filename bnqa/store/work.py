@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -15,6 +15,7 @@ from bnqa.records import TRUSTED, Label, MadeBy, Task
 from bnqa.store.database import batched, upsert
 from bnqa.store.history import current_wording, label_histories, latest_labels, wording_histories
 from bnqa.store.tables import document_sets, documents, gold, items, labels, wordings
+from bnqa.text import words
 
 
 class Wording(Struct, frozen=True, kw_only=True):
@@ -155,9 +156,15 @@ def agree(first: Label, second: Label, text: str) -> bool:
     if first.kind != second.kind:
         return False
     if first.kind == "span":
-        others = [text[start:end] for start, end in second.answers]
-        return any(token_f1(text[start:end], others) >= RIGHT_AT for start, end in first.answers)
+        pairs = product(first.answers, second.answers)
+        return any(_same_answer(text[slice(*one)], text[slice(*other)]) for one, other in pairs)
     return first.kind != "summary_only" or sentence_f1(first.summary, second.summary) >= RIGHT_AT
+
+
+def _same_answer(first: str, second: str) -> bool:
+    """One may only add words to the other: two years share half their words, as may two names."""
+    shorter, longer = sorted((words(first), words(second)), key=len)
+    return set(shorter) <= set(longer) and token_f1(first, [second]) >= RIGHT_AT
 
 
 def standing_labels(db: Connection, item_id: str, task: Task) -> list[Row[Any]]:

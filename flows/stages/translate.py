@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from sqlalchemy import Connection, and_, select
+from sqlalchemy import and_, select
 
 from bnqa.errors import ServiceError
 from bnqa.store.database import batched, get_note, set_note, upsert
 from bnqa.store.nq_tables import translations
 from bnqa.store.tables import items
-from bnqa.store.work import Wording, record_wording
+from bnqa.store.work import Wording, record_wordings
 from bnqa.text import one_line
 from flows.run import Place, Run, log
 from tasks.translate.table import question_key, read_translations
@@ -68,31 +68,35 @@ def _waiting(run: Run, engine: str) -> Waiting:
     with run.store.read() as db:
         rows = db.execute(query).all()
     waiting: dict[str, list[str]] = {}
+    twins = []
     for row in rows:
         if row.engine and not row.held_back:
-            with run.store.write() as db:
-                _propose(db, row.id, row.text, row.engine)
+            twins.append(_proposal(row.id, row.text, row.engine))
         elif row.engine != engine or engine == "file":  # a file may have been mended
             waiting.setdefault(row.question_en, []).append(row.id)
+    for batch in batched(twins):
+        with run.store.write() as db:
+            record_wordings(db, batch)
     return waiting
 
 
 def _save(run: Run, engine: str, waiting: Waiting, texts: Mapping[str, str]) -> None:
-    rows = []
+    rows, proposals = [], []
+    for question, raw in texts.items():
+        text = one_line(raw)
+        held_back = not is_bangla(text)
+        rows.append(
+            {"question_en": question, "engine": engine, "text": text, "held_back": held_back}
+        )
+        if not held_back:
+            proposals += [_proposal(item_id, text, engine) for item_id in waiting[question]]
     with run.store.write() as db:
-        for question, raw in texts.items():
-            text = one_line(raw)
-            held_back = not is_bangla(text)
-            rows.append(
-                {"question_en": question, "engine": engine, "text": text, "held_back": held_back}
-            )
-            for item_id in () if held_back else waiting[question]:
-                _propose(db, item_id, text, engine)
+        record_wordings(db, proposals)
         upsert(db, translations, rows)
 
 
-def _propose(db: Connection, item_id: str, text: str, engine: str) -> None:
-    wording = Wording(
+def _proposal(item_id: str, text: str, engine: str) -> Wording:
+    return Wording(
         key=f"translated:{item_id}",
         item_id=item_id,
         action="proposed",
@@ -100,7 +104,6 @@ def _propose(db: Connection, item_id: str, text: str, engine: str) -> None:
         made_by="model",
         author=engine,
     )
-    record_wording(db, wording)
 
 
 def _characters(questions: Sequence[str]) -> int:

@@ -95,6 +95,19 @@ def test_a_wording_is_normalised_rejected_and_taken_back(workspace, join):
     assert len(rows(workspace, select(wordings))) == 4
 
 
+@pytest.mark.parametrize(
+    ("other", "state"), [("৪০০", "settled"), ("টোল: ৪০০ টাকা", "settled"), ("৯০০ টাকা", "disputed")]
+)
+@pytest.mark.parametrize("settings", [{"double_share": 1}])
+def test_answers_that_share_only_their_unit_are_disputed(workspace, join, other, state):
+    showcase.fill(workspace, showcase.add_suggested)
+    for name, text in (("first", "৪০০ টাকা"), ("second", other)):
+        person = join(name)
+        card = person.take("answer")
+        person.act("answer", card, "answer", **person.span(card, text))
+    assert rows(workspace, select(gold.c.state)) == [(state,)]
+
+
 def test_a_ruling_settles_a_dispute(workspace, join):
     showcase.fill(workspace, showcase.add_dispute)
     admin = join("admin", "admin")

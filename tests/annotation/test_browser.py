@@ -172,7 +172,7 @@ def test_questions_go_through_every_screen_into_a_release(workspace, visit):
     ]
     assert not [path for path in folder.rglob("*.*") if b"Rahima" in path.read_bytes()]
     with workspace.store.read() as db:
-        assert [(one.audited, one.exact) for one in audit_results(db)] == [(1, 0), (1, 0)]
+        assert [(one.audited, one.correct) for one in audit_results(db)] == [(1, 0), (1, 0)]
         assert rating_results(db) == Ratings(1, 5, 4, 3)
 
 
