@@ -62,11 +62,11 @@ def training_f1() -> None:
     def run() -> list[str]:
         standard = recipe.Recipe(SETTINGS.reader, as_written=False)
         standard.train(standard.batches(train[:GOLD]))
-        return [standard.answer(one) for one in test[: TEST // 2]]
+        return [standard.answer(one) for one in test[:TEST]]
 
     theirs = models.cached("recipe-training", run)
     ours = models.pairs(test[:TEST], SMALL.predict(judgement.untuned(), test[:TEST]))
-    _compare(f"{GOLD} labels", ours[: len(theirs)], theirs)
+    _compare(f"{GOLD} labels", ours, theirs)
 
 
 def time_articles() -> None:

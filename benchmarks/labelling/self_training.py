@@ -15,7 +15,7 @@ from tasks.label.reader import Reader
 from tasks.label.reader_training import train_reader
 from tasks.label.scores import answer_text, interval, percent, score_answers
 
-GOLD, POOL, TEST = 300, 300, 300
+GOLD, POOL, TEST = 300, 300, 200
 
 
 def student(name, examples) -> Reader:

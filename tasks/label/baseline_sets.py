@@ -61,19 +61,18 @@ def _summarised(examples: Iterable[Example]) -> list[Example]:
 
 def _cut(sets: Sequence[Set], train_items: int, test_items: int) -> list[Set]:
     """Seeded samples, with every test article kept out of every training set."""
-    tested = {part for one in sets for e in one.test for part in (e.page, e.document.text)}
 
     def some(examples: list[Example], size: int) -> list[Example]:
         chosen = sample(map(str, range(len(examples))), size or len(examples), "baselines")
         return [examples[int(at)] for at in chosen]
 
+    sets = [one._replace(test=some(one.test, test_items)) for one in sets]
+    tested = {part for one in sets for e in one.test for part in (e.page, e.document.text)}
+
     def unseen(examples: list[Example]) -> list[Example]:
         return [one for one in examples if not {one.page, one.document.text} & tested]
 
-    cut = [
-        Set(name, some(unseen(train), train_items), some(test, test_items))
-        for name, train, test in sets
-    ]
+    cut = [Set(name, some(unseen(train), train_items), test) for name, train, test in sets]
     return [one for one in cut if one.train and one.test]
 
 

@@ -30,11 +30,11 @@ WEIGHTS: Weights = {
 }
 # Before there is a reader. Fitted on a third of the model-labelled NQ questions.
 EVIDENCE_WEIGHTS: Weights = WEIGHTS | {
-    "words": 0.4,
+    "words": 0.25,
     "passage": 0.3,
-    "similarity": 0.7,
-    "english_similarity": 0.7,
-    "english_answer": 1.0,
+    "similarity": 0.8,
+    "english_similarity": 0.6,
+    "english_answer": 0.85,
 }
 _SAME_MEANING = 0.85
 _SAME_TERMS = 0.8
