@@ -49,7 +49,8 @@ def main() -> None:
             (folder / "inputs" / "pages" / f"{page}.html").write_text(changed, encoding="utf-8")
         print(f"that is {build('1% changed', workspace) / full:.1%} of a full build")
         size = sum(path.stat().st_size for path in workspace.root.rglob("*") if path.is_file())
-        print(f"workspace: {size / 1e9:.1f} GB")
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+        print(f"workspace: {size / 1e9:.1f} GB; largest process: {peak / 1e6:.1f} GB")
 
 
 if __name__ == "__main__":

@@ -34,14 +34,20 @@ class Step(Generic[Result]):
     """
 
     def __init__(self, name: str, work: Callable[[], Result]) -> None:
-        def call() -> None:
-            self._value = work()
-
-        self._task = Task(call, name=name, cache_policy=NO_CACHE, persist_result=False)
+        # Emptied as they are used, since Prefect keeps a task for as long as its flow runs.
+        pending = [work]
+        self._results: list[Result] = []
+        self._task = Task(
+            lambda: self._results.append(pending.pop()()),
+            name=name,
+            cache_policy=NO_CACHE,
+            persist_result=False,
+            retries=0,
+        )
 
     def run(self) -> Result:
         self._task()
-        return self._value
+        return self._results.pop()
 
     def submit(self) -> Self:
         self._future = self._task.submit()
@@ -49,7 +55,7 @@ class Step(Generic[Result]):
 
     def result(self) -> Result:
         self._future.result()
-        return self._value
+        return self._results.pop()
 
 
 class PrefectRun(Run, ExitStack):
