@@ -119,7 +119,8 @@ def openings():
 
 
 def proposals(documents):
-    answer, generator = partial(labels_from, models.MAIN), trained("parser")
+    judge = models.Readings(models.MAIN.name, partial(models.reader, 1000))
+    answer, generator = partial(labels_from, judge), trained("parser")
     return models.cached(
         f"proposals-{digest(generator.card.key, documents)}",
         lambda: propose(generator, answer, documents, PER_PARAGRAPH),
@@ -160,12 +161,11 @@ def labeller():
         "gold alone": gold[: 2 * len(generated)],
         f"gold and {len(generated)} generated": gold[: len(generated)] + generated,
     }
-    readers = {"before": models.MAIN} | {
-        name: models.Readings(digest(examples), partial(continued, examples))
-        for name, examples in arms.items()
-    }
     f1s = []
-    for name, readings in readers.items():
+    for name, examples in {"before": None, **arms}.items():
+        readings = models.MAIN
+        if examples:
+            readings = models.Readings(digest(examples), partial(continued, examples))
         said = zip(test, labels_from(readings, test), strict=True)
         pairs = [
             ("".join(one.answer_texts(label)), one.answer_texts(one.label)) for one, label in said

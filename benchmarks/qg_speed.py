@@ -5,15 +5,20 @@ It uses the generator from `python -m benchmarks.qg_squad train quick`, on SQuAD
 
 import argparse
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
+from msgspec.structs import replace
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from benchmarks.qg_squad import CACHE
+from benchmarks.qg_squad import CACHE, load_split
 from bnqa.keys import draw
 from tasks.questions import asking
 from tasks.questions.generator import Generator
+from tasks.questions.network import Network
 from tasks.questions.reading import read_targets
+from tasks.questions.training import fit
 from tasks.questions.vectors import open_vectors
 from tests.support.needs import DATA
 from tests.support.plain_search import plain_beam_search
@@ -47,9 +52,20 @@ def t5_rate(targets, questions):
     return timed(f"t5-small, batches of 16, {pieces} pieces", len(texts), lambda: write(texts))[0]
 
 
+def epoch_minutes(generator, vectors, sample=3200):
+    """An epoch of Split1, from the time that a random sample of it takes."""
+    rows = sorted(load_split("split1")["train"], key=lambda row: draw(row.target.id))
+    card, prompts = generator.card, [row.prompt for row in rows[:sample]]
+    corpus, recipe = generator.corpus(prompts, vectors), replace(card.recipe, epochs=1)
+    network = Network(recipe, card.vocabulary, corpus.table.shape[1]).to(corpus.device)
+    with TemporaryDirectory() as folder:
+        (epoch,) = fit(network, corpus, sample, Path(folder, "checkpoint"), "")
+    return epoch["seconds"] * len(rows) / sample / 60
+
+
 def main():
     options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--questions", type=int, default=512)
+    options.add_argument("--questions", type=int, default=384)
     count = options.parse_args().questions
     every = read_targets(DATA / "squad/dev-v1.1.json.gz", questions=False)
     targets = sorted(every, key=lambda one: draw(one.id))[:count]
@@ -79,6 +95,7 @@ def main():
         f"{ours / plain:.1f}x the plain search, {ours / single:.1f}x our search in batches of one"
     )
     print(f"{whole / t5:.1f}x t5-small, from text to text")
+    print(f"training: {epoch_minutes(generator, vectors):.1f} minutes an epoch of Split1")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ be generated, or that size plus the word's first position for one that the sente
 """
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,14 +15,12 @@ from torch import Tensor
 
 from tasks.questions.question_types import TYPE_WORDS
 from tasks.questions.recipes import Recipe
-from tasks.questions.records import Language, Prompt
+from tasks.questions.records import Language, Prompt, Vectors
 
 UNKNOWN, START, END = range(3)
 SEPARATOR = "|"
 # Upper case, so that no lower-cased word is one of them.
 _MARKS = ("<UNKNOWN>", "<START>", "<END>")
-
-Vectors = Callable[[Sequence[str]], np.ndarray]
 
 
 class Vocabulary(Struct, frozen=True):

@@ -12,11 +12,11 @@ from msgspec import Struct
 from bnqa.errors import UserError
 from bnqa.keys import digest
 from tasks.encoder import device
-from tasks.questions.batches import Corpus, Vectors, Vocabulary, build_vocabulary
+from tasks.questions.batches import Corpus, Vocabulary, build_vocabulary
 from tasks.questions.beam import BeamSearch
 from tasks.questions.network import Network
 from tasks.questions.recipes import Recipe
-from tasks.questions.records import Language, Prompt, Target
+from tasks.questions.records import Language, Prompt, Target, Vectors
 from tasks.questions.storage import load_weights, save_weights
 from tasks.questions.training import fit
 from tasks.questions.wording import write_out

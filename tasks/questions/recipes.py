@@ -76,8 +76,8 @@ BANGLA = replace(
     edge_size=32,
     decoder_size=192,
     batch_size=16,
-    epochs=12,
-    length_penalty=1.0,
+    dropout=0.5,
+    epochs=30,
 )
 RECIPES = {"paper": PAPER, "quick": QUICK, "bangla": BANGLA}
 

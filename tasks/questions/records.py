@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from bnqa.records import Example
 from bnqa.text import Span, sentence_spans
+
+if TYPE_CHECKING:
+    import numpy as np
 
 Language = Literal["en", "bn"]
 QuestionType = Literal["who", "where", "when", "how many", "what", "which", "why", "other"]
@@ -42,6 +45,7 @@ class Parse(Struct, frozen=True, array_like=True):
 
 
 Analyser = Callable[[Sequence[str]], list[Parse]]
+Vectors = Callable[[Sequence[str]], "np.ndarray"]
 
 
 class Target(Struct, frozen=True, kw_only=True):

@@ -12,7 +12,7 @@ import numpy as np
 from bnqa.errors import UserError
 from bnqa.files import open_text
 from bnqa.text import normalize
-from tasks.questions.batches import Vectors
+from tasks.questions.records import Vectors
 from tasks.questions.syntax.pipelines import is_pipeline, load_pipeline
 from tasks.questions.wording import JOINED
 

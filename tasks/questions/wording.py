@@ -15,6 +15,8 @@ JOINED = "##"
 
 _TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}\u200c\u200d]+(?:(?<=\d)[.,](?=\d)[\p{L}\p{M}\p{N}]+)*|\S")
 _ENDINGS = normalize("র ের এর য়ের কে তে ে য় য়ে টি টির টিকে দের").split()
+# The genitive and the locative: after a consonant, after া, another vowel sign, and a whole vowel.
+_CASES = [normalize(forms).split() for forms in ("ের র র য়ের", "ে য় তে য়ে")]
 _NAME_TAGS = ("NNP", "NNPS", "PROPN", "TITLE")
 _SMALL_WORDS = ("a", "an", "the", "of", "in", "and", "what", "who")
 _NO_SPACE_BEFORE = regex.compile(r"[?!.,;:%)\]”’।/–-]|['’](?:s|re|ve|d|ll|m)?|n['’]t")
@@ -67,6 +69,19 @@ def split_endings(question: Sequence[str], source: Collection[str]) -> list[str]
     return words
 
 
+def _fitting(ending: str, last: str) -> str:
+    """The form of a case ending that can follow this letter. The network never sees spelling."""
+    forms = next((forms for forms in _CASES if ending in forms), None)
+    if not last or not bangla_share(last):
+        return "-" + {"ের": "এর", "র": "এর", "ে": "এ"}.get(ending, ending) if last.isalnum() else ""
+    if forms is None:
+        return ending
+    after_consonant, after_a, after_sign, after_vowel = forms
+    if last in "িীুূৃেৈোৌ":
+        return after_sign
+    return after_a if last == "া" else after_vowel if last in "আইঈউঊএওং" else after_consonant
+
+
 def _casing(parse: Parse) -> dict[str, str]:
     """The capitals that belong to a word itself, not to the start of a sentence or title."""
     marked = zip(parse.words, parse.tags, parse.entities, strict=True)
@@ -87,7 +102,7 @@ def write_out(words: Sequence[str], parse: Parse, text: str) -> str:
     question, quoting = "", False
     for before, word in pairwise(["", *words]):
         if word.startswith(JOINED) and word != JOINED:
-            question += word.removeprefix(JOINED)
+            question += _fitting(word.removeprefix(JOINED), question[-1:])
             continue
         joins = touching.get(
             (before, word),

@@ -13,6 +13,7 @@ from bnqa.text import normalize
 from tasks.questions.records import Parse
 
 _ENTITY = re.compile(r"(?:^|\|)(?:NER|NE|entity)=([^|]+)", re.IGNORECASE)
+_LABELLED = re.compile(r"\s*(\S+)\s+([BIESLU]-[A-Za-z_-]+|[A-Z_]+)\s*")
 _RANGE = re.compile(r"(\d+)-(\d+)")
 
 log = logging.getLogger("bnqa")
@@ -95,12 +96,15 @@ def read_entities(path: Path) -> list[Parse]:
     """A word and its label a line, and a blank line after each sentence. No tags or heads."""
     parses, skipped = [], []
     for lines in _sentences(path):
-        skipped += [number for number, line in lines if len(line.split()) != 2]
-        if pairs := [line.split() for _, line in lines if len(line.split()) == 2]:
+        found = {number: _LABELLED.fullmatch(line) for number, line in lines}
+        skipped += [number for number, match in found.items() if not match]
+        if pairs := [match.groups() for match in found.values() if match]:
             words, labels = zip(*pairs, strict=True)
             parses.append(Parse(words, (), tuple(map(_entity, labels)), ()))
     if 10 * len(skipped) >= sum(len(parse.words) for parse in parses):
-        raise UserError(f"{path}, line {[*skipped, 1][0]}: expected a word, a tab and its label.")
+        raise UserError(
+            f"{path}, line {[*skipped, 1][0]}: expected a word, a tab and its label, such as B-PER or O."
+        )
     if skipped:
         message = "%s: left out %d lines that are not a word and a label, the first being line %d"
         log.warning(message, path, len(skipped), skipped[0])

@@ -80,6 +80,23 @@ def test_a_word_that_the_sentence_holds_keeps_its_ending():
     assert split_endings(["নগরের", "নগরে"], {"নগর", "নগরের"}) == ["নগরের", "নগর", "##ে"]
 
 
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [
+        ("ঢাকা ##ের", "ঢাকার"),
+        ("শহর ##র", "শহরের"),
+        ("বই ##র", "বইয়ের"),
+        ("ঢাকা ##ে", "ঢাকায়"),
+        ("নদী ##ে", "নদীতে"),
+        ("শহর ##টির", "শহরটির"),
+        ("১৯৭১ ##ের", "১৯৭১-এর"),
+        ("##র কে ? ##র", "কে?"),
+    ],
+)
+def test_a_case_ending_takes_the_form_that_its_word_needs(words, text):
+    assert write_out(words.split(), tagged("নদী/X"), "নদী") == normalize(text)
+
+
 def test_bangla_words_keep_their_joiners_and_numbers():
     text = normalize("র\u200d্যাব (১,২০০টি) আসে।")
     assert tokenize(text, "bn") == ["র\u200d্যাব", "(", "১,২০০টি", ")", "আসে", "।"]

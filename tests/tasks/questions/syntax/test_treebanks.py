@@ -60,8 +60,9 @@ def test_a_stray_line_among_entities_is_counted_and_a_wrong_file_refused(tmp_pat
     parses = read_entities(saved(tmp_path, "\ufeffঢাকা\tB-LOC\n\tO\nযাই\t\tO\t\n\n" + "ও O\n" * 10))
     assert parses[0] == Parse(("ঢাকা", "যাই"), (), ("B-LOC", ""), ())
     assert "left out 1 lines" in caplog.text
-    with pytest.raises(UserError, match="line 1: expected a word, a tab and its label"):
-        read_entities(saved(tmp_path, CONLLU))
+    for wrong in (CONLLU, "B-LOC\tঢাকা\nO\tযাই\n"):
+        with pytest.raises(UserError, match="line 1: expected a word, a tab and its label"):
+            read_entities(saved(tmp_path, wrong))
 
 
 def test_the_bangla_treebank_is_read_whole():
