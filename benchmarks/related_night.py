@@ -19,20 +19,11 @@ from bnqa.store.pages import save_documents
 from bnqa.store.tables import items, page_titles, pages
 from bnqa.store.wiki_tables import lookups, snapshots
 from bnqa.workspace import Workspace
-from flows.run import Run
 from flows.stages.related import gather
+from tests.support.bridges import Counting
 from tests.support.seed import article
 
 ARTICLE_WORDS = 300
-
-
-class Counting(Run):
-    gathered = 0
-
-    def map(self, name, work, batches, **options):
-        for batch, result in super().map(name, work, batches, **options):
-            self.gathered += len(batch) if name == "gather" else 0
-            yield batch, result
 
 
 def seed(db, questions):

@@ -111,6 +111,7 @@ def time_lookups(folder, size, model):
     pool = [one.text for one in islice(read_pool(folder / "0.jsonl", ""), EMBEDDED_SAMPLE)]
     for name, texts in {
         "each document's first 128 tokens": pool,
+        # The added stop keeps a one-passage document out of the encoder's memory of texts.
         "every passage": [text[a:b] + " ।" for text in pool for a, b in passages(text)],
     }.items():
         started = time.process_time()

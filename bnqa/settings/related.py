@@ -13,16 +13,16 @@ class Pool(Section):
 class RelatedSettings(Section):
     """How the other documents of a multi-document item are found."""
 
-    documents: int = Field(3, ge=1, le=20)
+    documents: int = Field(default=3, ge=1, le=20)
     """The most documents an item gets, its own article included; 1 turns gathering off."""
-    see_also: int = Field(8, ge=0)
+    see_also: int = Field(default=8, ge=0)
     """How many of an article's "see also" links to fetch."""
-    similar: int = Field(3, ge=0, le=50)
+    similar: int = Field(default=3, ge=0, le=50)
     """How many articles to fetch from Wikipedia's morelike: search, at one request an article."""
     pools: tuple[Pool, ...] = ()
     """More text to search: a file, folder or glob of JSON lines, Parquet or saved HTML, each with
     its licence: [{path = "mc4/*.json.gz", license = "unknown"}]."""
-    relevance: float = Field(0.5, ge=0, le=1)
+    relevance: float = Field(default=0.5, ge=0, le=1)
     """The share of a question, by the rarity of its words, that one passage must cover."""
     model: str = "sentence-transformers/LaBSE"
     """The sentence encoder that re-ranks an item's last few candidates; empty means none."""

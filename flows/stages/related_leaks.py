@@ -31,7 +31,7 @@ def read_held_out(run: Run) -> HeldOut:
 
 def find_leaks(run: Run, held_out: HeldOut, items: Sequence[Item]) -> set[str]:
     """The items whose set has a document that their split may not see."""
-    splits = {}
+    splits: dict[str, set[str]] = {}
     for batch in batched(sorted({one for item in items for one in item.others})):
         prints = _fingerprints(run, batch)
         with run.store.read() as db:
@@ -58,7 +58,7 @@ def _fingerprints(run: Run, ids: Iterable[str]) -> dict[str, np.ndarray]:
     def compute(new: Sequence[str]) -> list[np.ndarray]:
         query = select(*documents.c["id", "text"]).where(documents.c.id.in_(new))
         with run.store.read() as db:
-            texts = dict(db.execute(query).all())
+            texts: dict[str, str] = dict(db.execute(query).all())
         return [fingerprint(texts[one]) for one in new]
 
     path = run.workspace.cache / "related" / f"fingerprints-{VERSION}.sqlite"

@@ -72,7 +72,8 @@ def _wanted(run: Run) -> int:
 
 def _titles(run: Run, db: Connection) -> dict[str, tuple[tuple[str, ...], bool]]:
     """The titles that each article points to, and whether they include the search's."""
-    wanted, searched = _wanted(run), dict(db.execute(select(related_links)).all())
+    wanted = _wanted(run)
+    searched: dict[str, tuple[str, ...]] = dict(db.execute(select(related_links)).all())
     found = {}
     for document_id, title, see_also in _articles(db):
         similar = searched.get(digest(title, wanted)) if wanted else ()

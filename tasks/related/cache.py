@@ -19,7 +19,8 @@ def cached_arrays(
 ) -> dict[str, np.ndarray]:
     """The array for each name. `compute` gets those that the file at `path` lacks, in batches."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    wanted, found = list(dict.fromkeys(names)), {}
+    wanted = list(dict.fromkeys(names))
+    found: dict[str, bytes] = {}
     with closing(sqlite3.connect(path)) as db:
         db.execute("CREATE TABLE IF NOT EXISTS arrays (name TEXT PRIMARY KEY, value BLOB)")
         for first in range(0, len(wanted), _NAMES_A_BATCH):

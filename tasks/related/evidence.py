@@ -120,7 +120,7 @@ class Question:
         return +query
 
     def essential(self, least_share: float) -> list[str]:
-        """The rarest terms: a passage with none of them has less than this share of the question."""
+        """The rarest terms: a passage with none of them has less of the question than this."""
         rarest = list(_heaviest(self.weights, len(self.weights)))
         return [t for at, t in enumerate(rarest) if share(self.weights, rarest[at:]) >= least_share]
 

@@ -53,6 +53,17 @@ def write_pool(path, texts):
     return {"path": str(path), "license": "CC BY 4.0"}
 
 
+class Counting(Run):
+    """Counts the items that are gathered for."""
+
+    gathered = 0
+
+    def map(self, name, work, batches, **options):
+        for batch, result in super().map(name, work, batches, **options):
+            self.gathered += len(batch) if name == "gather" else 0
+            yield batch, result
+
+
 class Site:
     def __init__(self, folder, related=None, **settings):
         self.pages = folder / "pages"

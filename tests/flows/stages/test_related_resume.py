@@ -17,7 +17,7 @@ from flows.stages.link import link
 from flows.stages.related import gather
 from flows.stages.scan import scan
 from flows.stages.translate import translate
-from tests.support.bridges import write_pool
+from tests.support.bridges import Counting, write_pool
 from tests.support.corpus import Corpus
 
 PAGES = 200
@@ -38,15 +38,6 @@ def dying(*given):
 setattr(module, name, dying)
 related.gather(Run(Workspace.open(pathlib.Path(root))))
 """
-
-
-class Counting(Run):
-    gathered = 0
-
-    def map(self, name, work, batches, **options):
-        for batch, result in super().map(name, work, batches, **options):
-            self.gathered += len(batch) if name == "gather" else 0
-            yield batch, result
 
 
 @pytest.fixture
