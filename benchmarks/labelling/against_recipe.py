@@ -23,7 +23,7 @@ from tasks.label.reader import Reader
 from tasks.label.reading import read
 from tasks.label.scores import interval, percent
 
-ARTICLES = 30
+ARTICLES = 20
 
 
 def _sample(size: int):

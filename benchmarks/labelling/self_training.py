@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from benchmarks.labelling import data, models
 from benchmarks.labelling.models import SETTINGS, SMALL, Readings
 from bnqa.metrics import token_f1
-from tasks.label import judgement, loop
+from tasks.label import judgement, loop, rounds
 from tasks.label.card import Card
 from tasks.label.certify import plan
 from tasks.label.outcomes import outcomes
@@ -40,8 +40,8 @@ def main() -> None:
     scores = score_answers(teacher)
     print(f"gold only: F1 {scores['f1']} {scores['f1_interval']}, exact {scores['exact_match']}")
     for strategy in ("random", "calibrated"):
-        bars = loop.provisional(card, SETTINGS.model_copy(update={"strategy": strategy}))
-        pseudo, _ = loop.pseudo_label(pool, SMALL.predict(judge, pool), bars, GOLD)
+        bars = rounds.provisional(card, SETTINGS.model_copy(update={"strategy": strategy}))
+        pseudo, _ = rounds.pseudo_label(pool, SMALL.predict(judge, pool), bars, GOLD)
         right = [
             token_f1(answer_text(one, one.label), one.answer_texts(truth[one.id].label)) >= 0.5
             for one in pseudo

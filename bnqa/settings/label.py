@@ -14,11 +14,11 @@ class LabelSettings(Section):
 
     strategy: Literal["calibrated", "random"] = "calibrated"
     """calibrated keeps certified predictions; random keeps an unchecked sample (the thesis)."""
-    precision: float = Field(0.85, ge=0, lt=1)
+    precision: float = Field(default=0.85, ge=0, lt=1)
     """The share of pseudo-labels that must be right; 0 lets every prediction in."""
-    confidence: float = Field(0.9, gt=0, lt=1)
+    confidence: float = Field(default=0.9, gt=0, lt=1)
     """How sure of that share to be, over all the certifications of this workspace together."""
-    random_share: float = Field(0.5, gt=0, le=1)
+    random_share: float = Field(default=0.5, gt=0, le=1)
     """The share of predictions that the random strategy keeps."""
     source: str = "nq"
     """Whose unlabelled questions get pseudo-labels: nq, or the name of an import."""
@@ -27,35 +27,35 @@ class LabelSettings(Section):
     """The encoder that is fine-tuned to find answers: a Hub model or a folder."""
     summariser: str = LABSE
     """The multilingual sentence-transformers model that is fine-tuned to pick sentences."""
-    passages: int = Field(5, ge=1)
+    passages: int = Field(default=5, ge=1)
     """The most passages read for one question."""
 
-    min_gold: int = Field(200, ge=1)
+    min_gold: int = Field(default=200, ge=1)
     """Training labels needed before the first model is trained."""
-    retrain_growth: float = Field(0.25, ge=0)
+    retrain_growth: float = Field(default=0.25, ge=0)
     """Train or certify again once the labels have grown or changed by this share."""
-    epochs: int = Field(3, ge=1)
+    epochs: int = Field(default=3, ge=1)
     """The reader's passes over the gold labels."""
-    max_steps: int = Field(0, ge=0)
+    max_steps: int = Field(default=0, ge=0)
     """A cap on the steps of each training run, 8 examples a step; 0 means none."""
-    learning_rate: float = Field(6e-5, gt=0, lt=1)
+    learning_rate: float = Field(default=6e-5, gt=0, lt=1)
     """The peak learning rate of the encoders."""
-    rounds: int = Field(3, ge=0)
+    rounds: int = Field(default=3, ge=0)
     """The most self-training rounds; they stop at the first that does not help."""
-    round_items: int = Field(2000, ge=1)
+    round_items: int = Field(default=2000, ge=1)
     """Unlabelled items predicted in each round, for its pseudo-labels."""
     imports: Literal["train", "warm-start", "ignore"] = "train"
     """Labels from other sources are trained on, seen once before the rest, or left out."""
-    english_warm_start: int = Field(0, ge=0)
+    english_warm_start: int = Field(default=0, ge=0)
     """How many of NQ's English labels the reader sees before the Bangla ones."""
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     """Seeds training and sampling."""
     train_on_cpu: bool = True
     """Without a GPU, false leaves training to a GPU worker or to `bnqa bundle`."""
-    keep_models: int = Field(2, ge=1)
+    keep_models: int = Field(default=2, ge=1)
     """How many of the newest trained labellers to keep."""
 
-    hints: int = Field(300, ge=0)
+    hints: int = Field(default=300, ge=0)
     """How many items waiting for a label are kept ready with suggestions; 0 turns them off."""
 
     def for_training(self) -> dict[str, Any]:

@@ -49,7 +49,7 @@ def _settings(assignments: list[str] | None, **options: Any) -> "LabelSettings":
     given = {name: value for name, _, value in (one.partition("=") for one in assignments or ())}
     given |= {name: value for name, value in options.items() if value is not None}
     try:
-        settings = LabelSettings(**Settings().label.model_dump() | given)
+        settings = LabelSettings.model_validate(Settings().label.model_dump() | given)
     except ValidationError as error:
         fault = error.errors()[0]
         cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]

@@ -36,10 +36,13 @@ def write_baselines(
     from tasks.label.baseline_sets import read_sets
 
     sets = read_sets(release, files, train_items, test_items)
+    from tasks.label.baseline_models import Bench
     from tasks.label.baseline_tables import render
-    from tasks.label.baselines import READERS, SUMMARISERS, Baselines
+    from tasks.label.baselines import READERS, SUMMARISERS, run_baselines
 
-    results = Baselines(settings, out).run(*sets, readers or READERS, summarisers or SUMMARISERS)
+    results = run_baselines(
+        Bench(settings, out), *sets, readers or READERS, summarisers or SUMMARISERS
+    )
     tables = render(results)
     texts = {"json": msgspec.json.format(msgspec.json.encode(results)), "md": tables.encode()}
     for suffix, text in texts.items():

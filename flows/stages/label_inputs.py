@@ -1,6 +1,6 @@
 """What the labeller may learn from, be certified on, and label. Held-out pages stay out."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -43,7 +43,7 @@ def find_gold(db: Connection, settings: Settings) -> Labelled:
     """Every settled label that has a use, by that use."""
     uses = ("train", "imported", "validation", "calibration", "held_out")
     found: dict[str, list[Gold]] = {use: [] for use in uses}
-    lent = []
+    lent: list[Gold] = []
     columns = (
         *items.c["id", "origin"],
         *pages.c["title", "split"],
@@ -54,7 +54,8 @@ def find_gold(db: Connection, settings: Settings) -> Labelled:
         query = select_items(task, *columns).where(
             gold.c.state == "settled", is_askable, items.c.question_source != "generated"
         )
-        for item_id, origin, page, split, key, made_by, was_led, checked in db.execute(query):
+        rows: Iterable[Sequence[Any]] = db.execute(query)
+        for item_id, origin, page, split, key, made_by, was_led, checked in rows:
             one = Gold(task, item_id, page, digest(key)[:12])
             is_own, is_trusted = origin == settings.label.source, made_by in TRUSTED
             if split != "train":

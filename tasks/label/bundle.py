@@ -53,7 +53,10 @@ def write_bundle(path: Path, job: Job, settings: LabelSettings, unlabelled: list
             own = [document.id for document in example.documents]
             contents.documents.update(zip(own, example.documents, strict=True))
             contents.parts[name].append((replace(example, documents=()), own))
-    with replacing(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, 1) as file:
+    with (
+        replacing(path) as scratch,
+        zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file,
+    ):
         file.writestr("bundle.json", msgspec.json.encode(contents))
 
 

@@ -68,5 +68,5 @@ def describe(kind: Kind, certificate: Certificate, steps: Sequence[Step]) -> str
             f"calibration articles ({certificate.pages} have one)."
         )
     if not steps:
-        return f"{name}: none accepted, since validation has no such prediction to judge."
+        return f"{name}: none accepted. Label validation items, to judge such predictions by."
     return f"{name}: none accepted. The model is not precise enough yet: add training labels."

@@ -38,6 +38,11 @@ class Lesson(NamedTuple):
     cut: tuple[int, bool] | None = None  # a last word that has an ending; whether it is left out
 
 
+def kinds_taught(examples: Sequence[Example]) -> tuple[LabelKind, ...]:
+    taught = {example.label.kind for example in examples if example.label}
+    return ("span", *(kind for kind in VERDICTS if kind in taught))
+
+
 def _decoys(example: Example, others: Sequence[Document]) -> list[Case]:
     """The best-ranked passages without the answer, from any text of the same page."""
     assert example.label is not None

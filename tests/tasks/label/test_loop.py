@@ -9,7 +9,7 @@ from safetensors.torch import load_file, save_file
 from bnqa.errors import UserError
 from bnqa.records import Label
 from bnqa.settings.label import LabelSettings
-from tasks.label import loop, reader_training, training, weights
+from tasks.label import loop, reader_training, rounds, training, weights
 from tasks.label.certificates import Certificate
 from tasks.label.job import Job
 from tasks.label.labeller import load_labeller
@@ -80,9 +80,9 @@ def test_a_round_learns_only_from_confident_predictions_and_not_too_many():
     pool = rivers.unlabelled(rivers.rivers(0, 5))
     said = [Prediction(one.id, Label("none"), at / 20) for at, one in enumerate(pool)]
     bars = {"none": Certificate(threshold=0.75)}
-    answers, summaries = loop.pseudo_label(pool, said, bars, 100)
+    answers, summaries = rounds.pseudo_label(pool, said, bars, 100)
     assert (sorted(one.id for one in answers), summaries) == ([one.id for one in pool[15:]], [])
-    assert len(loop.pseudo_label(pool, said, bars, 2)[0]) == 2
+    assert len(rounds.pseudo_label(pool, said, bars, 2)[0]) == 2
 
 
 def test_a_file_is_split_by_article_and_nothing_held_back_is_trained_on():
