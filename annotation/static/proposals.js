@@ -10,19 +10,23 @@ const KEYS = ["a", "b", "c"];
 export function proposals(card, isAudit, { accept, edit }) {
   const { articles, task } = card;
 
+  const source = (label, at) =>
+    task === "multi" &&
+    label &&
+    h("b.source", articles[label.summary[at][0]].title || t("untitled"));
+
   function proposal(heading, { label, kind, answers, summary }, key, verb) {
     const draft = label && kind !== "unsure" ? fromLabel(articles, label, task) : null;
     const take = () => accept(draft, kindOf(draft) ?? (task === "multi" ? "none" : kind));
     const editable = draft && kindOf(draft);
     const editKey = key === "a" && !card.opinions ? "e" : null;
+    const marked = answers.map((one) => h("mark", { lang: "bn" }, one));
+    const name = task === "multi" && kind === "none" ? "none_multi" : kind;
     const element = h(
       "section.proposal",
       h("h2.caption", heading),
-      h(
-        "p.verdict",
-        answers.length ? answers.map((one) => h("mark", { lang: "bn" }, one)) : t(kind),
-      ),
-      summary.map((sentence) => h("p.sentence", { lang: "bn" }, sentence)),
+      (task === "single" || !summary.length) && h("p.verdict", marked.length ? marked : t(name)),
+      summary.map((sentence, at) => h("p", { lang: "bn" }, source(label, at), sentence)),
       draft &&
         h(
           ".row",
@@ -42,7 +46,7 @@ export function proposals(card, isAudit, { accept, edit }) {
   // Exactly what accepting would save.
   const draft = fromLabel(articles, card.suggestion, task);
   const shown = {
-    label: card.suggestion,
+    label: { ...card.suggestion, summary: summaryOf(draft) },
     kind: kindOf(draft) ?? "none",
     answers: draft.answers.map((span) => articles[0].slice(...span)),
     summary: summaryOf(draft).map(([at, ...span]) => articles[at].slice(...span)),

@@ -65,7 +65,7 @@ export class Reader {
     this.element = h(".reader", { lang: "bn" }, likeliest, this.sections);
   }
 
-  /** Shaping a long Bangla article takes half a second, so each block waits until it is in view. */
+  /** Shaping a whole long Bangla article is slow, so each block waits until it is in view. */
   #deferred(run, element) {
     const lines = run.map((block) => Math.ceil((block.end - block.start) / CHARACTERS_A_LINE));
     element.style.containIntrinsicHeight = `auto ${lines.reduce((sum, count) => sum + count)}lh`;

@@ -9,7 +9,7 @@ from sqlalchemy import select, update
 from annotation import people
 from annotation.app import STATIC
 from bnqa.files import read_jsonl
-from bnqa.records import Evidence
+from bnqa.records import Evidence, Label
 from bnqa.store.agreement import Ratings, audit_results, rating_results
 from bnqa.store.tables import items, labels, wordings
 from bnqa.text import grapheme_boundaries, normalize
@@ -269,6 +269,20 @@ def test_find_ignores_digit_script_and_invisible_characters(workspace, visit):
         "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
     )
     assert cells[:2] == [["যানবাহন", N("ছাড়"), "টোল"], [N("গাড়ি"), "", "৪০০ টাকা"]]
+
+
+def test_a_multi_document_suggestion_names_its_sources(workspace, visit):
+    showcase.fill(workspace, showcase.add_several)
+    label = Label("summary_only", summary=(sentence_of("সবজি", MARKET, 2),))
+    with workspace.store.write() as db:
+        add_hint(db, "change", label, documents=(BRIDGE, RIVER, MARKET), task="multi")
+    tab = visit("person")
+    tab.open("multi")
+    expect(tab(".proposal .source, .likeliest .source")).to_have_text([MARKET.title] * 2)
+    tab.press("a")
+    tab.saved()
+    saved = stored(workspace)[-1]
+    assert (saved.task, saved.label, saved.suggestion_shown) == ("multi", label, True)
 
 
 def test_a_match_far_down_a_long_article_comes_into_view(workspace, visit):
