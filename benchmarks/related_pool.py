@@ -66,10 +66,10 @@ def build_index(folder, size):
     )
 
 
-def timed(name, work, values):
+def timed(name, work, values, apply):
     """The results, and the core-seconds that one takes."""
     started, clock = time.process_time(), time.perf_counter()
-    results = list(map(work, values))
+    results = list(apply(work, values))
     print(f"{name}: {len(results) / (time.perf_counter() - clock):.0f} a second")
     return results, (time.process_time() - started) / len(results)
 
@@ -77,6 +77,7 @@ def timed(name, work, values):
 def time_lookups(folder, size, model):
     rows = data.questions(tuning=False) + data.questions(tuning=True)
     index, settings = PassageIndex(folder / "index"), RelatedSettings()
+    as_gathering = Finder(index, HeldOut(), relevance=settings.relevance).map
 
     def look_up(question):
         needed = question.essential(settings.relevance)
@@ -86,13 +87,14 @@ def time_lookups(folder, size, model):
     def plain(row):
         return look_up(Question(row["question"], None, index.rarity))
 
-    timed("lookups of a question (64 passages, 16 documents read)", plain, rows)
+    timed("lookups of a question (64 passages, 16 documents read)", plain, rows, as_gathering)
     widened = [Question(row["question"], Reading(row["own"]), index.rarity) for row in rows]
-    timed("lookups widened by the question's article", look_up, widened)
-    finder = Finder(PassageIndex(folder / "index"), HeldOut(), relevance=settings.relevance)
-    found, each = timed(
-        "whole shortlists", lambda r: finder.shortlist(r["question"], r["own"]), rows
-    )
+    timed("lookups widened by the question's article", look_up, widened, as_gathering)
+    timed("the same in one thread", look_up, widened, map)
+    for name, apply in (("whole shortlists", as_gathering), ("the same in one thread", map)):
+        finder = Finder(PassageIndex(folder / "index"), HeldOut(), relevance=settings.relevance)
+        work = partial(lambda one, row: one.shortlist(row["question"], row["own"]), finder)
+        found, each = timed(name, work, rows, apply)
     print(f"peak memory {peak_megabytes():,.0f} MB, mapped index files included")
     if not model:
         return

@@ -123,16 +123,17 @@ def _gather(run: Run, finder: Finder, jobs: Sequence[_Job]) -> None:
 
 
 def _shortlists(finder: Finder, batch: Sequence[tuple[_Job, Document]]) -> list[list[Candidate]]:
-    return [
-        finder.shortlist(
+    def shortlist(pair: tuple[_Job, Document]) -> list[Candidate]:
+        (item, _, linked), own = pair
+        return finder.shortlist(
             item.question,
             own,
             split=item.split,
             linked=[article.document_id for article in linked],
             skip={item.document_id, item.page_document_id or item.document_id},
         )
-        for (item, _, linked), own in batch
-    ]
+
+    return finder.map(shortlist, batch)
 
 
 def _choose(

@@ -1,8 +1,9 @@
 """From a question to a short list of documents that bear on it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from bnqa.records import Document
 from bnqa.text import Span
@@ -11,10 +12,14 @@ from tasks.related.evidence import Evidence, Question, Reading
 from tasks.related.held_out import HeldOut, closed_to
 from tasks.related.index import POOL, Hit, PassageIndex, key_of
 
+Value = TypeVar("Value")
+Result = TypeVar("Result")
+
 _CANDIDATES = 16
 _PASSAGES_A_DOCUMENT = 3
 # The deeper search is for an article whose mirrors fill the first.
 _DEPTHS = (64, 512)
+_PASSAGES_FOR_THREADS = 1_000_000
 _LEAST_FOCUS = 0.3
 _LEAST_ECHO = 0.4
 
@@ -43,6 +48,13 @@ class Finder:
         reading = Reading(document)
         splits = self._held_out.splits_of(document.title, reading.fingerprint)
         return _Found(reading, group != POOL, splits)
+
+    def map(self, look_up: Callable[[Value], Result], values: Iterable[Value]) -> list[Result]:
+        """Many lookups. tantivy searches outside Python's lock, which pays in a large index."""
+        if self._index.size < _PASSAGES_FOR_THREADS:
+            return list(map(look_up, values))
+        with ThreadPoolExecutor(2) as threads:
+            return list(threads.map(look_up, values))
 
     def shortlist(
         self,

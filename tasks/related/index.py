@@ -121,7 +121,7 @@ class PassageIndex:
     def _refresh(self) -> None:
         self._index.reload()
         self._searcher = self._index.searcher()
-        self._size = self._count("kind", "passage")
+        self.size = self._count("kind", "passage")
         self.rarity = lru_cache(maxsize=1 << 18)(self._rarity)
 
     def parts(self) -> set[str]:
@@ -161,7 +161,7 @@ class PassageIndex:
     def _rarity(self, term: str) -> int:
         """A term's inverse passage frequency, in sixteenths; 0 if no passage has it."""
         count = self._count("terms", term)
-        return math.ceil(16 * math.log((self._size + 1) / (count + 0.5))) if count else 0
+        return math.ceil(16 * math.log((self.size + 1) / (count + 0.5))) if count else 0
 
     def search(
         self,

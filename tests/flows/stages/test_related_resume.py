@@ -83,7 +83,9 @@ def test_a_second_run_does_nothing_and_a_night_only_what_changed(built):
 
 
 @pytest.mark.slow
-def test_a_killed_run_resumes_to_the_same_sets(built, tmp_path):
+def test_a_killed_run_resumes_to_the_same_sets(built, tmp_path, monkeypatch):
+    # The killed runs look up in one thread, and the others in two.
+    monkeypatch.setattr("tasks.related.finder._PASSAGES_FOR_THREADS", 0)
     corpus, run = built
     run.store.engine.dispose()
     root = shutil.copytree(run.workspace.root, tmp_path / "killed")
