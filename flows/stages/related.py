@@ -57,13 +57,15 @@ def gather(run: Run) -> None:
         sorted(run.settings.release.share_licenses) if pools else [],
     )
     with run.store.read() as db:
-        if get_note(db, _NOTE) == [recipe, state_key(db)] and all_have_sets(db):
+        is_unchanged = get_note(db, _NOTE) == [recipe, state_key(db, run.settings)]
+        if is_unchanged and all_have_sets(db, run.settings):
             return
     with run.store.write() as db:
         set_note(db, _NOTE, [])  # sets are about to change, so the old state no longer has them
     failure = follow_links(run) if is_on else None
     with run.store.read() as db:
-        state, every, articles = state_key(db), read_items(db), read_articles(db)
+        state, every = state_key(db, run.settings), read_items(db, run.settings)
+        articles = read_articles(db)
         links = linked_pages(run, db) if is_on else {}
         of_pages = set(db.scalars(select(documents.c.id).where(documents.c.page_id.is_not(None))))
     outdated = of_pages - {article.document_id for article in articles.values()}
@@ -173,5 +175,5 @@ def _save(run: Run, jobs: Sequence[_Job], chosen: Sequence[list[Candidate]]) -> 
     with run.store.write() as db:
         save_documents(db, pooled)
         # Asked again, since somebody may have labelled an item in the meantime.
-        still_open = db.scalars(select(items.c.id).where(items.c.id.in_(sets), is_open)).all()
-        upsert(db, document_sets, [sets[item_id] for item_id in still_open])
+        still_open = select(items.c.id).where(items.c.id.in_(sets), is_open(run.settings))
+        upsert(db, document_sets, [sets[item_id] for item_id in db.scalars(still_open)])

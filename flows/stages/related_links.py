@@ -55,13 +55,13 @@ def linked_pages(run: Run, db: Connection) -> dict[str, list[int] | None]:
     }
 
 
-def _articles(db: Connection) -> list[tuple[str, str, tuple[str, ...]]]:
+def _articles(run: Run, db: Connection) -> list[tuple[str, str, tuple[str, ...]]]:
     """Each open item's document, page title and links. Imported text has no wiki to ask."""
     query = (
         select(documents.c.id, pages.c.title, documents.c.see_also)
         .join(pages, pages.c.id == documents.c.page_id)
         .join(snapshots, snapshots.c.title == pages.c.title)
-        .where(documents.c.id.in_(select(items.c.document_id).where(is_open)))
+        .where(documents.c.id.in_(select(items.c.document_id).where(is_open(run.settings))))
     )
     return list(db.execute(query))
 
@@ -75,7 +75,7 @@ def _titles(run: Run, db: Connection) -> dict[str, tuple[tuple[str, ...], bool]]
     wanted = _wanted(run)
     searched: dict[str, tuple[str, ...]] = dict(db.execute(select(related_links)).all())
     found = {}
-    for document_id, title, see_also in _articles(db):
+    for document_id, title, see_also in _articles(run, db):
         similar = searched.get(digest(title, wanted)) if wanted else ()
         titles = (*see_also[: run.settings.related.see_also], *(similar or ()))
         found[document_id] = titles, similar is not None
@@ -88,7 +88,7 @@ def _search(run: Run) -> None:
         return
     with run.store.read() as db:
         searched = set(db.scalars(select(related_links.c.key)))
-        new = {title for _, title, _ in _articles(db) if digest(title, wanted) not in searched}
+        new = {title for _, title, _ in _articles(run, db) if digest(title, wanted) not in searched}
     batches = list(batched(sorted(new), _SEARCHES_A_BATCH))
     work = partial(similar_titles, wiki, wanted)
     for titles, found in run.map("find similar", work, batches, place="here", total=len(batches)):

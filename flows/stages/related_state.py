@@ -2,17 +2,14 @@
 
 from typing import NamedTuple
 
-from sqlalchemy import Connection, and_, exists, func, select
+from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
 
 from bnqa.keys import digest
+from bnqa.settings import Settings
 from bnqa.store.examples import has_labels, is_askable
 from bnqa.store.tables import document_sets, documents, items, page_titles, pages
 from bnqa.store.wiki_tables import snapshots
 
-# Generated questions are released for QA alone.
-_is_natural = and_(is_askable, items.c.question_source != "generated")
-# Gathering may give the item a set, or change the one it has.
-is_open = and_(_is_natural, ~has_labels("multi"))
 _is_fetched = exists().where(snapshots.c.title == pages.c.title)
 
 
@@ -37,8 +34,21 @@ class Article(NamedTuple):
     split: str
 
 
-def read_items(db: Connection) -> list[Item]:
-    """The items, those of one article together."""
+def is_open(settings: Settings) -> ColumnElement[bool]:
+    """Gathering may give the item a set, or change the one it has.
+
+    A set is of use only to a question that is released or pseudo-labelled, and is not generated.
+    """
+    return and_(
+        is_askable,
+        items.c.origin.in_(["nq", settings.label.source, *settings.release.imports]),
+        items.c.question_source != "generated",
+        ~has_labels("multi"),
+    )
+
+
+def read_items(db: Connection, settings: Settings) -> list[Item]:
+    """The open items and those with a labelled set, those of one article together."""
     query = (
         select(
             *items.c["id", "question", "document_id"],
@@ -48,7 +58,7 @@ def read_items(db: Connection) -> list[Item]:
         )
         .join(pages, pages.c.id == items.c.page_id)
         .outerjoin(document_sets, document_sets.c.item_id == items.c.id)
-        .where(_is_natural)
+        .where(is_open(settings) | (is_askable & has_labels("multi")))
         .order_by(items.c.document_id, items.c.id)
     )
     return list(map(Item._make, db.execute(query)))
@@ -62,10 +72,12 @@ def read_articles(db: Connection) -> dict[int, Article]:
     return {page_id: Article(*rest) for page_id, *rest in db.execute(query)}
 
 
-def state_key(db: Connection) -> str:
+def state_key(db: Connection, settings: Settings) -> str:
     """Changes whenever the store might have new work for gathering, and is quick to find."""
     queries = (
-        select(*items.c["id", "question", "document_id", "page_id"]).where(is_open).order_by("id"),
+        select(*items.c["id", "question", "document_id", "page_id"])
+        .where(is_open(settings))
+        .order_by("id"),
         select(*pages.c["document_id", "split"]).order_by(pages.c.id),
         *(select(func.count()).select_from(table) for table in (page_titles, snapshots)),
         select(func.count(documents.c.page_id)),
@@ -73,6 +85,6 @@ def state_key(db: Connection) -> str:
     return digest([list(map(tuple, db.execute(query).all())) for query in queries])
 
 
-def all_have_sets(db: Connection) -> bool:
+def all_have_sets(db: Connection, settings: Settings) -> bool:
     lacks_set = ~exists().where(document_sets.c.item_id == items.c.id)
-    return db.scalar(select(items.c.id).where(lacks_set, is_open).limit(1)) is None
+    return db.scalar(select(items.c.id).where(lacks_set, is_open(settings)).limit(1)) is None

@@ -114,14 +114,17 @@ def test_an_article_that_holds_an_imported_test_passage_is_kept_out(tmp_path):
     assert site.titles() == [OWN, RAILWAY]
 
 
-def test_imported_text_is_no_candidate_and_generated_questions_get_no_set(tmp_path):
-    site = site_with(tmp_path, [OWN, TEA])
+@pytest.mark.parametrize(
+    "settings", [{}, {"label": {"source": "tydi"}}, {"release": {"imports": {"tydi": "CC0"}}}]
+)
+def test_imported_text_is_no_candidate_and_only_usable_questions_get_sets(tmp_path, settings):
+    site = site_with(tmp_path, [OWN, TEA], **settings)
     site.ask("made", question_source="generated", origin="generated")
     with site.store.write() as db:
         add_item(db, "imported", QUESTION, article("ব্লগ", BLOG), split="train", origin="tydi")
     site.gather()
     assert (site.titles(), site.titles("made")) == ([OWN], [])
-    assert site.titles("imported") == ["ব্লগ", OWN]
+    assert site.titles("imported") == (["ব্লগ", OWN] if settings else [])
 
 
 @pytest.mark.parametrize("is_labelled", [False, True])
