@@ -85,6 +85,6 @@ def _attach_questions(run: Run) -> None:
         rows = [dict(zip(names, row, strict=True)) for row in db.execute(changed)]
     # Checked again here, since somebody may label a question in between.
     move = update(items).where(items.c.id == bindparam("item"), ~has_labels())
-    for batch in batched(rows, 2000):
+    for batch in batched(rows, 500):
         with run.store.write() as db:
             db.execute(move, batch)

@@ -53,7 +53,7 @@ def link(run: Run) -> None:
             for title, one in found.items()
             if one != Link(due[title].bn_title, due[title].reason)
         ]
-        for batch in batched(changed, 5000):
+        for batch in batched(changed, 1000):
             _save(run, dict(batch))
 
 

@@ -57,7 +57,7 @@ def look_up_saved(run: Run, titles: Iterable[str]) -> None:
         for title, target in targets.items()
         if title not in known or known[title] != target
     ]
-    for batch in batched(rows, 5000):
+    for batch in batched(rows, 1000):
         with run.store.write() as db:
             upsert(db, lookups, [row | {"checked_at": time.time()} for row in batch])
 

@@ -70,7 +70,7 @@ def _sources(run: Run, given: Sequence[str]) -> list[str]:
 
 
 def _save(run: Run, source: str, version: str, scanned: Scanned) -> None:
-    for questions in batched(scanned.questions, 2000):
+    for questions in batched(scanned.questions, 500):
         rows = [
             {
                 "id": one.id,

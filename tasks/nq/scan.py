@@ -19,6 +19,7 @@ from tasks.nq.sources import is_remote
 
 MAX_RECORD_BYTES = 64 * 2**20
 _CHUNK_BYTES = 2**17
+_DAMAGE: tuple[Any, ...] = (EOFError, isal_zlib.error, igzip.BadGzipFile, ValueError)
 
 
 class Shard(Struct, frozen=True):
@@ -62,7 +63,7 @@ def scan_shard(shard: Shard) -> Scanned:
                     )
     except UserError as error:
         scanned.failure = str(error)
-    except (EOFError, isal_zlib.error, igzip.BadGzipFile, ValueError) as error:
+    except _DAMAGE as error:
         scanned.failure = (
             f"{shard.source}: truncated or damaged after {scanned.records} records "
             f"({str(error).rstrip('.')}). Download it again."

@@ -1,6 +1,7 @@
 """A real MediaWiki (Debian's package) on SQLite and PHP's own server."""
 
 import os
+import re
 import socket
 import sqlite3
 import subprocess
@@ -13,16 +14,22 @@ from tests.support.needs import missing, program
 
 INSTALLED = Path(os.environ.get("BNQA_MEDIAWIKI", "/usr/share/mediawiki"))
 
+RECORDED = re.compile(r"\[\[[^]]*:|#REDIRECT")
+
 SETTINGS = """
 wfLoadExtension('Cite');
 $wgArticlePath = '/wiki/$1';
 $wgScriptPath = '/w';
 $wgJobRunRate = 0;
+$wgDBservers = [[
+    'type' => 'sqlite', 'dbname' => $wgDBname, 'dbDirectory' => $wgSQLiteDataDir, 'load' => 1,
+    'flags' => DBO_DEFAULT, 'variables' => ['synchronous' => 'OFF'],
+]];
+$wgJobTypeConf['default'] = ['class' => 'JobQueueMemory'];
 $wgParserCacheType = CACHE_NONE;
 $wgUseImageMagick = false;
 $wgCacheDirectory = __DIR__ . '/cache';
 $wgLocalisationCacheConf['store'] = 'array';
-$wgSQLiteDataDir = __DIR__ . '/db';
 """
 
 # Wikipedia's own layout: /w/api.php and /wiki/Title. Every request is logged.
@@ -87,6 +94,16 @@ class MediaWiki:
 
     def load(self, pages):
         """Add many new pages, given as wikitext by title."""
+        # Parsing is slow, and needed only to record language links, categories and redirects.
+        linking = {title: text for title, text in pages.items() if RECORDED.search(text)}
+        self._import(
+            {title: pages[title] for title in pages if title not in linking}, "--no-updates"
+        )
+        self._import(linking)
+
+    def _import(self, pages, *options):
+        if not pages:
+            return
         dump = "".join(
             f"<page><title>{escape(title)}</title><revision>"
             "<timestamp>2018-01-01T00:00:00Z</timestamp>"
@@ -94,7 +111,7 @@ class MediaWiki:
             f'<text xml:space="preserve">{escape(text)}</text></revision></page>'
             for title, text in pages.items()
         )
-        self.maintain("importDump", "--quiet", stdin=f"<mediawiki>{dump}</mediawiki>")
+        self.maintain("importDump", "--quiet", *options, stdin=f"<mediawiki>{dump}</mediawiki>")
 
     def edit(self, title, text):
         self.maintain("edit", "--user", "Admin", title, stdin=text)

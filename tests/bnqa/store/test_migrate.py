@@ -1,0 +1,64 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
+
+from annotation.people import find
+from bnqa.errors import UserError
+from bnqa.files import read_jsonl
+from bnqa.store.columns import metadata
+from bnqa.store.migrate import FORMAT, format_of, upgrade
+from bnqa.workspace import STORE_FILE, Workspace
+from flows.run import Run
+from flows.stages.release import release
+from tasks.release.read import read_rows
+from tests.support.needs import ROOT
+from tests.support.postgres import postgres
+
+
+def assert_migrations_give_the_tables(url):
+    with create_engine(url).begin() as db:
+        upgrade(db)
+        assert format_of(db) == FORMAT
+        assert compare_metadata(MigrationContext.configure(db), metadata) == []
+
+
+def test_the_migrations_give_the_declared_tables():
+    assert_migrations_give_the_tables("sqlite://")
+
+
+@pytest.mark.slow
+def test_they_do_on_postgresql_too():
+    with postgres() as url:
+        assert_migrations_give_the_tables(url)
+
+
+@pytest.mark.parametrize("number", range(1, FORMAT + 1))
+def test_a_workspace_of_each_format_opens_whole(tmp_path, number):
+    saved = ROOT / "tests" / "formats" / str(number)
+    shutil.copy(saved / "bnqa.toml", tmp_path)
+    with closing(sqlite3.connect(tmp_path / STORE_FILE)) as db:
+        db.executescript((saved / "store.sql").read_text(encoding="utf-8"))
+    workspace = Workspace.open(tmp_path)
+    with workspace.store.read() as db:
+        assert (format_of(db), find(db, "Annotator 1").role) == (FORMAT, "annotator")
+    folder = release(Run(workspace))
+    expected = [row for _, row in read_jsonl(saved / "rows.jsonl")]
+    configs = dict.fromkeys(row["config"] for row in expected)
+    assert [
+        {"config": name} | row for name in configs for row in read_rows(folder, name)
+    ] == expected
+
+
+def test_a_newer_store_is_refused_untouched(workspace):
+    workspace.store.close()
+    with closing(sqlite3.connect(workspace.root / STORE_FILE)) as db, db:
+        db.execute("UPDATE alembic_version SET version_num = ?", [FORMAT + 1])
+    before = (workspace.root / STORE_FILE).read_bytes()
+    with pytest.raises(UserError, match=f"has format {FORMAT + 1}.*Upgrade bnqa"):
+        Workspace.open(workspace.root)
+    assert (workspace.root / STORE_FILE).read_bytes() == before
