@@ -13,8 +13,7 @@ from unittest.mock import patch
 import torch
 
 from benchmarks.labelling import data, models, recipe
-from benchmarks.labelling.models import MAIN, SETTINGS, SMALL
-from benchmarks.labelling.self_training import GOLD, TEST
+from benchmarks.labelling.models import MAIN, SETTINGS
 from bnqa.keys import draw
 from bnqa.metrics import token_f1
 from tasks import encoder
@@ -24,6 +23,7 @@ from tasks.label.reading import read
 from tasks.label.scores import interval, percent
 
 ARTICLES = 20
+GOLD, TEST = 100, 100
 
 
 def _sample(size: int):
@@ -65,7 +65,8 @@ def training_f1() -> None:
         return [standard.answer(one) for one in test[:TEST]]
 
     theirs = models.cached("recipe-training", run)
-    ours = models.pairs(test[:TEST], SMALL.predict(judgement.untuned(), test[:TEST]))
+    readings = models.Readings(str(GOLD), lambda: models.reader(GOLD))
+    ours = models.pairs(test[:TEST], readings.predict(judgement.untuned(), test[:TEST]))
     _compare(f"{GOLD} labels", ours, theirs)
 
 
@@ -99,7 +100,7 @@ def time_training() -> None:
     fit, timed = training.fit, {}
 
     def fit_a_share(name, model, pretrained, batches, loss_of, **options) -> None:
-        timed["preparing"], share = time.perf_counter() - started, batches[::15]
+        timed["preparing"], share = time.perf_counter() - started, batches[::5]
         fit(name, model, pretrained, share[:1], loss_of, **options)
         before = time.perf_counter()
         fit(name, model, pretrained, share, loss_of, **options)
@@ -109,6 +110,7 @@ def time_training() -> None:
     with patch.object(training, "fit", fit_a_share):
         reader_training.train_reader(reader, gold, SETTINGS)
     ours = sum(timed.values())
+    del reader
     standard, marks = recipe.Recipe(SETTINGS.reader, as_written=True), []
     batches = standard.batches(gold)
     standard.train(batches[:3], lambda: marks.append(time.perf_counter()))

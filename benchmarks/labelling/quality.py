@@ -14,7 +14,7 @@ from bnqa.records import Example, SummarySpan
 from tasks.label import judgement, ranking, summaries
 from tasks.label.certify import certify, plan
 from tasks.label.outcomes import Kind, Outcome, Prediction, outcomes
-from tasks.label.passages import overlap, text_of
+from tasks.label.passages import overlap
 from tasks.label.scores import interval, percent, score_answers
 
 PLOT = Path(__file__).parents[2] / "docs/performance/labelling-precision.svg"
@@ -89,15 +89,10 @@ def summary_placement(test: list[Example]) -> None:
     hits = [
         float(overlap(own[0], paragraphs[one.id]) > 0) for one, own in zip(test, said, strict=True)
     ]
-    elsewhere = [
-        hit or one.answer_texts(one.label)[0] in text_of(one, own[0])
-        for hit, one, own in zip(hits, test, said, strict=True)
-    ]
     print(
         f"\nbest summary sentence in the gold paragraph: {percent(hits)}% "
         f"{interval(hits, [one.page for one in test])}; "
-        f"{fmean(map(len, said)):.1f} sentences a summary; "
-        f"{percent(elsewhere)}% counting a sentence elsewhere that has the answer"
+        f"{fmean(map(len, said)):.1f} sentences a summary"
     )
 
 

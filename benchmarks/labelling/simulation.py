@@ -52,7 +52,7 @@ def failure_rate(runs: int, nights: int, **safeguards: bool) -> float:
 
 
 def main() -> None:
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 500
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 300
     print(f"allowed: {1 - SETTINGS.confidence:.1%} of {runs} runs")
     for name, nights, safeguards in [
         ("one certification with the whole budget", 1, {"budget": False}),
