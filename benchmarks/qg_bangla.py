@@ -39,7 +39,7 @@ from tests.support.needs import DATA
 PARSER = CACHE / "parser"
 SYNTAX = {"parser": str(PARSER), "plain": PLAIN}
 ARTICLES, PER_PARAGRAPH = 200, 4
-STEPS, TESTED = 40, 400
+STEPS, TESTED = 40, 150
 
 
 def parser():
@@ -134,7 +134,7 @@ def round_trip():
 
 
 def labeller():
-    """Two equal continuations of one reader: on gold alone, and on half gold and half generated."""
+    """One more pass over as many examples: gold alone, and half gold and half generated."""
     documents, (gold, _, test) = openings(), data.passages()
     kept = {one.question: one for one in proposals(documents) if not one.dropped}
     generated = [

@@ -103,7 +103,7 @@ def read_entities(path: Path) -> list[Parse]:
             parses.append(Parse(words, (), tuple(map(_entity, labels)), ()))
     if 10 * len(skipped) >= sum(len(parse.words) for parse in parses):
         raise UserError(
-            f"{path}, line {[*skipped, 1][0]}: expected a word, a tab and its label, such as B-PER or O."
+            f"{path}, line {[*skipped, 1][0]}: expected a word, a tab and its label, as B-PER."
         )
     if skipped:
         message = "%s: left out %d lines that are not a word and a label, the first being line %d"
