@@ -15,7 +15,8 @@ from tests.support.models import tiny_encoder
 from tests.support.needs import missing
 from tests.support.questions import SIZES, made_up_rows, write_rows
 
-SMALL = [f"--set={name}={size}" for name, size in (SIZES | {"learning_rate": 0.02}).items()]
+SMALL = [f"--set={name}={size}" for name, size in SIZES.items()]
+SMALL += ["--set=learning_rate=0.02", "--set=dropout=0.1"]
 
 
 def qg(*arguments):
