@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import sys
+import threading
 import time
 from collections import Counter
 from contextlib import ExitStack, contextmanager
@@ -120,13 +121,14 @@ def kill_during(workspace, stage, delay):
         text=True,
     ) as process:
         before, log = order[order.index(stage) - 1], ""
+        timer = threading.Timer(delay, process.kill)
         for line in process.stderr:
             log += line
             if f"{before}: done" in line or (stage == "scan" and before in line):
-                break
-        time.sleep(delay)
-        process.kill()
-        log += process.stderr.read()
+                timer.start()
+            elif f"{stage}: done" in line:  # sooner than last time, so the next stage takes it
+                process.kill()
+        timer.cancel()
     assert process.returncode == -9, log
     deadline = time.monotonic() + 20
     while survivors(mark) and time.monotonic() < deadline:
@@ -148,7 +150,7 @@ def test_killed_builds_resume_to_the_same_release(world, unbroken, prefect_serve
     for phase in (BEFORE_LABELS, AFTER_LABELS):
         for stage in phase:
             for _ in range(planned[stage]):
-                delay = chance.uniform(0, 0.9 * unbroken.seconds[stage])
+                delay = chance.uniform(0, 0.9 * unbroken.seconds[stage] / planned[stage])
                 landed[kill_during(workspace, stage, delay)] += 1
         build(workspace, prefect_server)
         hand_in_work(world, workspace)

@@ -122,12 +122,12 @@ CREATE TABLE labels (
 	CONSTRAINT uq_labels_key UNIQUE ("key"), 
 	CONSTRAINT fk_labels_item_id FOREIGN KEY(item_id) REFERENCES items (id)
 );
-INSERT INTO "labels" VALUES(1,'0dbee3cf71e1189ed49f07ee89d9ce15','river','single','নীলগঙ্গা নদী কত লম্বা?','["a8e146311d0db501dcf616c878011f24"]','span','{"kind":"span","answers":[[32,45]],"summary":[[0,21,46]]}','human','first',0,0,NULL,1.79887852291887640953e+09);
-INSERT INTO "labels" VALUES(2,'2681f811cb46217b9d2caa109237e938','river','multi','নীলগঙ্গা নদী কত লম্বা?','["a8e146311d0db501dcf616c878011f24","51dfb135242421e0fa4a575a4c6d6a09","40f029adf8e4a07aae1a920aa4b4f91f"]','summary_only','{"kind":"summary_only","summary":[[0,21,46],[2,16,46]]}','human','first',0,0,NULL,1.79887852296088457111e+09);
-INSERT INTO "labels" VALUES(3,'6b4f6cf4d606e872741042e1bbff5104','made','single','তিনি কয়টি বই লিখেছেন?','["0bd9cb5baac613db6a3e5ff53813bc16"]','span','{"kind":"span","answers":[[44,49]],"summary":[[0,39,61]]}','model','first',0,0,NULL,1.79887852298719620701e+09);
-INSERT INTO "labels" VALUES(4,'5a085abd7e7cfb77e2b91f6f595b2f4e','fort','single','লালগড় কি ইটের তৈরি?','["cb9e5c8e0e2b95d62876854fe7fbe2c5"]','yes','{"kind":"yes","summary":[[0,19,37]]}','human','first',0,0,NULL,1.79887852300631451607e+09);
-INSERT INTO "labels" VALUES(5,'69e55e364cc11d16196973e7a135a478','bird','single','সোনাপাখি কয়টি ডিম পাড়ে?','["184ba6e73a64d5bf7d1430887ad61a2f"]','none','{"kind":"none"}','human','first',0,0,NULL,1.79887852302519869805e+09);
-INSERT INTO "labels" VALUES(6,'b576c01f4727336ee4ba1b4817e96e5a','fair','single','পৌষের মেলা কত দিন চলে?','["1ef084a61bffdf1b27efe3f75d39e29a"]','span','{"kind":"span","answers":[[26,33]],"summary":[[0,22,38]]}','human','first',0,0,NULL,1.79887852302767610552e+09);
+INSERT INTO "labels" VALUES(1,'0dbee3cf71e1189ed49f07ee89d9ce15','river','single','নীলগঙ্গা নদী কত লম্বা?','["a8e146311d0db501dcf616c878011f24"]','span','{"kind":"span","answers":[[32,45]],"summary":[[0,21,46]]}','human','first',0,0,NULL,1.79888031608517146107e+09);
+INSERT INTO "labels" VALUES(2,'2681f811cb46217b9d2caa109237e938','river','multi','নীলগঙ্গা নদী কত লম্বা?','["a8e146311d0db501dcf616c878011f24","51dfb135242421e0fa4a575a4c6d6a09","40f029adf8e4a07aae1a920aa4b4f91f"]','summary_only','{"kind":"summary_only","summary":[[0,21,46],[2,16,46]]}','human','first',0,0,NULL,1.79888031609321641921e+09);
+INSERT INTO "labels" VALUES(3,'6b4f6cf4d606e872741042e1bbff5104','made','single','তিনি কয়টি বই লিখেছেন?','["0bd9cb5baac613db6a3e5ff53813bc16"]','span','{"kind":"span","answers":[[44,49]],"summary":[[0,39,61]]}','model','first',0,0,NULL,1.79888031611195445061e+09);
+INSERT INTO "labels" VALUES(4,'5a085abd7e7cfb77e2b91f6f595b2f4e','fort','single','লালগড় কি ইটের তৈরি?','["cb9e5c8e0e2b95d62876854fe7fbe2c5"]','yes','{"kind":"yes","summary":[[0,19,37]]}','human','first',0,0,NULL,1.79888031611500120166e+09);
+INSERT INTO "labels" VALUES(5,'69e55e364cc11d16196973e7a135a478','bird','single','সোনাপাখি কয়টি ডিম পাড়ে?','["184ba6e73a64d5bf7d1430887ad61a2f"]','none','{"kind":"none"}','human','first',0,0,NULL,1.79888031611941218374e+09);
+INSERT INTO "labels" VALUES(6,'b576c01f4727336ee4ba1b4817e96e5a','fair','single','পৌষের মেলা কত দিন চলে?','["1ef084a61bffdf1b27efe3f75d39e29a"]','span','{"kind":"span","answers":[[26,33]],"summary":[[0,22,38]]}','human','first',0,0,NULL,1.7988803161261339188e+09);
 CREATE TABLE leaking_sets (
 	item_id VARCHAR NOT NULL, 
 	CONSTRAINT pk_leaking_sets PRIMARY KEY (item_id), 
@@ -207,7 +207,7 @@ CREATE TABLE people (
 	CONSTRAINT uq_people_name UNIQUE (name), 
 	CONSTRAINT uq_people_token_hash UNIQUE (token_hash)
 );
-INSERT INTO "people" VALUES('annotator-164dd8cc','Annotator 1','annotator','6f5b7d65ae356e085dc8c692d2648dccb055e102587ca0bb2d6346487570a08f');
+INSERT INTO "people" VALUES('annotator-d0b18bef','Annotator 1','annotator','7b2ae3b399da674d375d92fc9b204b991b8fdfbc32be5e589d82349e224b36f7');
 CREATE TABLE predictions (
 	item_id VARCHAR NOT NULL, 
 	dataset VARCHAR NOT NULL, 
@@ -289,22 +289,22 @@ CREATE TABLE wordings (
 	CONSTRAINT uq_wordings_key UNIQUE ("key"), 
 	CONSTRAINT fk_wordings_item_id FOREIGN KEY(item_id) REFERENCES items (id)
 );
-INSERT INTO "wordings" VALUES(1,'seed:river','river','verified','নীলগঙ্গা নদী কত লম্বা?',NULL,'human','seed',NULL,1.79887852290303206447e+09);
-INSERT INTO "wordings" VALUES(2,'seed:poet','poet','verified','অমল সেন কবে জন্মান?',NULL,'human','seed',NULL,1798878522.96327);
-INSERT INTO "wordings" VALUES(3,'seed:made','made','verified','তিনি কয়টি বই লিখেছেন?',NULL,'human','seed',NULL,1.79887852298660969735e+09);
-INSERT INTO "wordings" VALUES(4,'seed:fort','fort','verified','লালগড় কি ইটের তৈরি?',NULL,'human','seed',NULL,1.79887852300569248196e+09);
-INSERT INTO "wordings" VALUES(5,'seed:bird','bird','verified','সোনাপাখি কয়টি ডিম পাড়ে?',NULL,'human','seed',NULL,1.7988785230243117809e+09);
-INSERT INTO "wordings" VALUES(6,'seed:fair','fair','verified','পৌষের মেলা কত দিন চলে?',NULL,'human','seed',NULL,1.79887852302713871e+09);
+INSERT INTO "wordings" VALUES(1,'seed:river','river','verified','নীলগঙ্গা নদী কত লম্বা?',NULL,'human','seed',NULL,1.79888031607824659349e+09);
+INSERT INTO "wordings" VALUES(2,'seed:poet','poet','verified','অমল সেন কবে জন্মান?',NULL,'human','seed',NULL,1.79888031609557580946e+09);
+INSERT INTO "wordings" VALUES(3,'seed:made','made','verified','তিনি কয়টি বই লিখেছেন?',NULL,'human','seed',NULL,1.79888031610698604584e+09);
+INSERT INTO "wordings" VALUES(4,'seed:fort','fort','verified','লালগড় কি ইটের তৈরি?',NULL,'human','seed',NULL,1.79888031611441159243e+09);
+INSERT INTO "wordings" VALUES(5,'seed:bird','bird','verified','সোনাপাখি কয়টি ডিম পাড়ে?',NULL,'human','seed',NULL,1.79888031611891198151e+09);
+INSERT INTO "wordings" VALUES(6,'seed:fair','fair','verified','পৌষের মেলা কত দিন চলে?',NULL,'human','seed',NULL,1.79888031612557339668e+09);
 CREATE INDEX ix_lookups_target ON lookups (target);
 CREATE INDEX ix_page_titles_page_id ON page_titles (page_id);
 CREATE INDEX ix_documents_page_id ON documents (page_id);
 CREATE INDEX ix_items_page_id ON items (page_id);
-CREATE INDEX ix_items_document_id ON items (document_id);
 CREATE INDEX ix_items_en_title ON items (en_title);
+CREATE INDEX ix_items_document_id ON items (document_id);
 CREATE INDEX ix_wordings_item_id ON wordings (item_id);
 CREATE INDEX ix_labels_item_id_task ON labels (item_id, task);
-CREATE INDEX ix_leases_author_queue_state ON leases (author, queue, state);
 CREATE INDEX ix_leases_item_id_queue ON leases (item_id, queue);
+CREATE INDEX ix_leases_author_queue_state ON leases (author, queue, state);
 CREATE INDEX ix_ratings_item_id ON ratings (item_id);
 CREATE INDEX ix_gold_state ON gold (state);
 COMMIT;
