@@ -71,8 +71,9 @@ def scan_shard(shard: Shard) -> Scanned:
     except OSError as error:
         scanned.failure = f"{shard.source}: {error.strerror or error}."
     else:
-        if scanned.broken and not scanned.questions:
-            scanned.failure = f"{shard.source}: not an NQ shard ({scanned.first_fault})."
+        if not scanned.questions:
+            fault = scanned.first_fault or "it is empty"
+            scanned.failure = f"{shard.source}: not an NQ shard ({fault})."
     scanned.complete = not scanned.failure and scanned.records != shard.limit
     return scanned
 

@@ -48,6 +48,8 @@ def test_a_truncated_shard_is_an_error_that_names_it(shard, name):
 def test_a_file_of_another_kind_and_an_endless_record_are_refused(tmp_path, monkeypatch):
     (other := tmp_path / "notes.jsonl").write_text('{"text": "hello"}\n')
     assert "not an NQ shard" in read(other).failure
+    (empty := tmp_path / "empty.jsonl.gz").touch()
+    assert "it is empty" in read(empty).failure
     monkeypatch.setattr(scan, "MAX_RECORD_BYTES", 2**20)
     endless = write_shard(tmp_path / "endless.jsonl.gz", ["x" * 2**22])
     assert "a record is longer than 1 MB" in read(endless).failure
