@@ -1,6 +1,7 @@
 """The whole pipeline on the bundled sample, by the same flows as `bnqa build`."""
 
 import shutil
+import sys
 from importlib.resources import as_file, files
 from itertools import islice
 from pathlib import Path
@@ -47,8 +48,10 @@ def run_demo(folder: Path) -> None:
         pipeline.build(str(workspace.root))
     print_status(workspace, next_step=False)
     _print_rows(workspace)
-    print(f"\nNext, try the web app: bnqa invite You --role admin --workspace {folder}")
-    print(f"and then: bnqa serve --workspace {folder}")
+    # `make demo` runs it from an environment that is not activated.
+    program = "bnqa" if shutil.which("bnqa") else Path(sys.executable).with_name("bnqa")
+    print(f"\nNext, try the web app:\n  {program} invite NAME --role admin --workspace {folder}")
+    print(f"  {program} serve --workspace {folder}")
 
 
 def _demo_workspace(folder: Path) -> Workspace:
