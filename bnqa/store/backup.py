@@ -21,6 +21,8 @@ from bnqa.store.nq_tables import shards, translations
 from bnqa.store.pages import ensure_page
 from bnqa.store.related_tables import leaking_sets
 from bnqa.store.tables import (
+    LEDGER,
+    SPENT,
     document_sets,
     documents,
     items,
@@ -37,8 +39,6 @@ from bnqa.store.work import renew
 _BY_PRIMARY_KEY = (document_sets, leaking_sets, leases, second_opinions, audits)
 _BY_KEY = (wordings, labels, ratings)
 _ALONE = (people, shards, translations, links)
-# What has been spent stays spent: Google's characters, and the certificates' error budget.
-_SPENDING = ("google characters", "labeller.ledger")
 _SETTINGS = "backed-up settings"
 
 
@@ -100,7 +100,7 @@ class Backup:
                         upsert(db, table, rows, replace=False)
             added = {table.name: _merge_history(source, store, table) for table in _BY_KEY}
             with store.write() as db:
-                for name in _SPENDING:
+                for name in (SPENT, LEDGER):
                     if (spent := get_note(source, name)) is not None:
                         set_note(db, name, _larger(spent, get_note(db, name)))
         return added

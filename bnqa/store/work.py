@@ -171,12 +171,8 @@ def standing_labels(db: Connection, item_id: str, task: Task) -> list[Row[Any]]:
     return latest_labels(label_histories(db, [item_id], task)[item_id])
 
 
-def settle(db: Connection, item_id: str, task: Task) -> None:
-    """Work out an item's gold row from its labels."""
-    _settle(db, [item_id], task)
-
-
 def _settle(db: Connection, ids: list[str], task: Task) -> None:
+    """Work out the items' gold rows from their labels."""
     histories = label_histories(db, ids, task)
     verdicts, unlabelled, pinned = [], [], {}
     for item_id, question in db.execute(_QUESTIONS, {"items": ids}).all():

@@ -9,10 +9,10 @@ from sqlalchemy import Connection, bindparam, exists, select, update
 from bnqa.keys import digest
 from bnqa.records import Dataset, Example, Task
 from bnqa.store.database import get_note, set_note, upsert
-from bnqa.store.tables import document_sets, items, predictions
+from bnqa.store.tables import LEDGER, document_sets, items, predictions
 from flows.run import Run
 from flows.stages.label_inputs import Gold, map_items, select_pool
-from flows.stages.label_state import LEDGER, Certified, State, changes, marks, write_state
+from flows.stages.label_state import Certified, State, changes, marks, write_state
 from tasks.label.card import read_card, write_card
 from tasks.label.certificates import accepts, one_per_page
 from tasks.label.outcomes import Claim, Kind, Prediction, claims, outcomes

@@ -18,8 +18,6 @@ from tasks.label.outcomes import Kind
 
 REPORT = "labeller"
 STATE = "labeller.state"
-# The risk that each attempt to certify each kind has spent. It is never reset.
-LEDGER = "labeller.ledger"
 
 _LEARNT_FROM = ("train", "imported", "validation")
 

@@ -8,14 +8,13 @@ from sqlalchemy import and_, select
 from bnqa.errors import ServiceError
 from bnqa.store.database import batched, get_note, set_note, upsert
 from bnqa.store.nq_tables import translations
-from bnqa.store.tables import items
+from bnqa.store.tables import SPENT, items
 from bnqa.store.work import Wording, record_wordings
 from bnqa.text import one_line
 from flows.run import Place, Run, log
 from tasks.translate.table import question_key, read_translations
 from tasks.translate.text import as_sentence, is_bangla
 
-SPENT = "google characters"
 # About Google's advised 5,000 characters a request.
 GOOGLE_BATCH = 100
 LOCAL_BATCH = 16

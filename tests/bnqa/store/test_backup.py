@@ -11,10 +11,8 @@ from bnqa.records import Label
 from bnqa.store.backup import Backup, back_up
 from bnqa.store.database import get_note, set_note
 from bnqa.store.examples import load_examples, select_items
-from bnqa.store.tables import gold, items, labels, pages
+from bnqa.store.tables import LEDGER, SPENT, gold, items, labels, pages
 from bnqa.workspace import Workspace
-from flows.stages.label_state import LEDGER
-from flows.stages.translate import SPENT
 from tests.support.cli import bnqa
 from tests.support.postgres import postgres
 from tests.support.seed import add_item, add_label, article
