@@ -8,7 +8,7 @@ import numpy as np
 from bnqa.files import read_jsonl
 from bnqa.keys import draw
 from bnqa.records import WIKIPEDIA_LICENSE
-from bnqa.text import one_line, stem, words
+from bnqa.text import one_line, root, words
 from tasks.related.index import POOL, Part, PassageIndex
 from tasks.related.pools import read_pool
 from tasks.related.terms import VERSION
@@ -67,13 +67,8 @@ def made_up_texts(lengths):
 
 
 @cache
-def _root(word):
-    return word if stem(word) == word else _root(stem(word))
-
-
-@cache
 def _roots(text):
-    return f" {' '.join(map(_root, words(text)))} "
+    return f" {' '.join(map(root, words(text)))} "
 
 
 def holds_answer(text, row):

@@ -19,7 +19,7 @@ import numpy as np
 
 from benchmarks import related_data as data
 from bnqa.settings.related import RelatedSettings
-from tasks.related.evidence import Question, Reading
+from tasks.related.evidence import OwnReading, Question
 from tasks.related.finder import Finder
 from tasks.related.held_out import HeldOut, closed_to
 from tasks.related.index import POOL, Part, PassageIndex, passages
@@ -82,13 +82,13 @@ def time_lookups(folder, size, model):
     def look_up(question):
         needed = question.essential(settings.relevance)
         hits = index.search(question.query(), 64, one_of=needed, not_groups=closed_to("train"))
-        return [index.document(key) for key in islice(dict.fromkeys(one.key for one in hits), 16)]
+        return [index.stored(key) for key in islice(dict.fromkeys(one.key for one in hits), 16)]
 
     def plain(row):
         return look_up(Question(row["question"], None, index.rarity))
 
     timed("lookups of a question (64 passages, 16 documents read)", plain, rows, as_gathering)
-    widened = [Question(row["question"], Reading(row["own"]), index.rarity) for row in rows]
+    widened = [Question(row["question"], OwnReading(row["own"]), index.rarity) for row in rows]
     timed("lookups widened by the question's article", look_up, widened, as_gathering)
     timed("the same in one thread", look_up, widened, map)
     for name, apply in (("whole shortlists", as_gathering), ("the same in one thread", map)):

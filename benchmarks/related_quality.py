@@ -87,9 +87,7 @@ def without_copies(own, ranked):
     return kept[1:]
 
 
-@cache
-def _prints(text):
-    return set(fingerprint(text).tolist())
+_prints = cache(fingerprint)
 
 
 def by_embedding(rows, ranked):

@@ -25,7 +25,7 @@ TRUSTED: tuple[MadeBy, ...] = ("human", "simulated")
 ANSWER_TYPES: tuple[LabelKind, ...] = ("span", "yes", "no", "none")
 
 
-class Cell(Struct, frozen=True, array_like=True):
+class Cell(Struct, frozen=True, array_like=True, gc=False):
     """A value in a table or infobox row, and the header that it stands beside."""
 
     header: str
@@ -33,7 +33,7 @@ class Cell(Struct, frozen=True, array_like=True):
     end: int
 
 
-class Block(Struct, frozen=True, omit_defaults=True):
+class Block(Struct, frozen=True, omit_defaults=True, gc=False):
     kind: BlockKind
     start: int
     end: int

@@ -4,13 +4,12 @@ A mirror wraps an article in its own menus, or takes only a part of it. So two t
 by how much of the shorter lies in the longer, not by how alike they are.
 """
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping
 from itertools import compress
-from zlib import crc32
 
 import numpy as np
 
-from tasks.related.terms import terms
+from tasks.related.terms import hashed, terms
 
 _SHINGLE_TERMS = 4
 _WINDOW = 4
@@ -20,29 +19,32 @@ _FEWEST_SHARED = 4
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def fingerprint_terms(found: Sequence[str]) -> np.ndarray:
-    hashes = np.fromiter(map(crc32, map(str.encode, found)), np.uint64, len(found))
+def fingerprint_of(hashes: np.ndarray) -> np.ndarray:
+    """A text's fingerprint, from its hashed terms."""
     count = max(len(hashes) - _SHINGLE_TERMS + 1, 0)
     shingles = np.zeros(count, np.uint64)
     for offset in range(_SHINGLE_TERMS):
         shingles = (shingles + hashes[offset : offset + count]) * _MIXER
     for _ in range(min(_WINDOW, count) - 1):
         shingles = np.minimum(shingles[:-1], shingles[1:])
-    return np.unique(shingles, sorted=True)
+    shingles.sort()  # with the next line, several times quicker than np.unique
+    return np.concatenate([shingles[:1], shingles[1:][shingles[1:] != shingles[:-1]]])
 
 
 def fingerprint(text: str) -> np.ndarray:
     """Sorted hashes, of which two texts share one wherever they share seven terms in a row."""
-    return fingerprint_terms(terms(text))
+    return fingerprint_of(hashed(terms(text)))
 
 
 def _is_copy(shared: int, shorter: int) -> bool:
     return shared >= max(COPY_SHARE * shorter, min(shorter, _FEWEST_SHARED), 1)
 
 
-def are_copies(first: Set[int], second: Set[int]) -> bool:
-    """Whether either of two fingerprints, as sets, lies largely within the other."""
-    return _is_copy(len(first & second), min(len(first), len(second)))
+def are_copies(first: np.ndarray, second: np.ndarray) -> bool:
+    """Whether either of two fingerprints lies largely within the other."""
+    shorter, longer = sorted((first, second), key=len)
+    shared = longer.take(longer.searchsorted(shorter), mode="clip") == shorter
+    return _is_copy(int(np.count_nonzero(shared)), len(shorter))
 
 
 class Originals:

@@ -3,14 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from bnqa.records import Document
 from bnqa.text import Span, sentence_spans
-from tasks.related.copies import fingerprint_terms
+from tasks.related.copies import fingerprint_of
 from tasks.related.index import passages
-from tasks.related.terms import terms
+from tasks.related.terms import hashed, terms
 
 Weights = Mapping[str, float]
 
@@ -46,20 +47,18 @@ class Evidence(NamedTuple):
 
 
 class Reading:
-    """A document with its terms, worked out once for all the questions that meet it."""
+    """A document with its hashed terms, worked out once for all the questions that meet it."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, hashes: np.ndarray) -> None:
         self.document = document
         self.title = frozenset(terms(document.title))
-        found = terms(document.text)
-        self.length, self.counts = len(found), Counter(found)
-        self.fingerprint = fingerprint_terms(found)
-        self.prints = frozenset(self.fingerprint.tolist())
+        self.length, self.fingerprint = len(hashes), fingerprint_of(hashes)
+        self._sorted = np.sort(hashes)
 
-    @cached_property
-    def passages(self) -> list[tuple[Span, frozenset[str]]]:
-        text = self.document.text
-        return [((start, end), frozenset(terms(text[start:end]))) for start, end in passages(text)]
+    def count(self, hashes: np.ndarray) -> list[int]:
+        """How often each of these terms occurs."""
+        find = self._sorted.searchsorted
+        return (find(hashes, "right") - find(hashes)).tolist()
 
     def sentences(self, span: Span) -> list[tuple[str, list[str]]]:
         text = self.document.text
@@ -67,11 +66,23 @@ class Reading:
             (text[start:end], terms(text[start:end])) for start, end in sentence_spans(text, *span)
         ]
 
-    def dwells_on(self, weights: Weights, half_at: float) -> float:
-        """Like `share`, but a term counts for half once it has occurred `half_at` times."""
-        counts = ((weight, self.counts.get(term, 0)) for term, weight in weights.items())
-        found = sum(weight * count / (count + half_at) for weight, count in counts)
-        return found / (sum(weights.values()) or 1)
+
+class OwnReading(Reading):
+    """An item's own article, which is read in full."""
+
+    def __init__(self, document: Document) -> None:
+        text = document.text
+        found = terms(text)
+        super().__init__(document, hashed(found))
+        self.commonest = Counter(found).most_common(100)
+        self.passages = [(span, frozenset(terms(text[slice(*span)]))) for span in passages(text)]
+
+
+def _dwelling(weights: Weights, counts: Mapping[str, int], half_at: float) -> float:
+    """Like `share`, but a term counts for half once it has occurred `half_at` times."""
+    pairs = ((weight, counts.get(term, 0)) for term, weight in weights.items())
+    found = sum(weight * count / (count + half_at) for weight, count in pairs if count)
+    return found / (sum(weights.values()) or 1)
 
 
 def share(weights: Weights, found: Iterable[str]) -> float:
@@ -86,19 +97,21 @@ def _heaviest(weights: Weights, count: int) -> dict[str, float]:
 class Question:
     """A question's terms by their rarity, and what its own article says to it."""
 
-    def __init__(self, text: str, own: Reading | None, rarity: Callable[[str], int]) -> None:
+    def __init__(self, text: str, own: OwnReading | None, rarity: Callable[[str], int]) -> None:
         self.weights = {term: weight for term in terms(text) if (weight := rarity(term))}
         topic = own.title if own else frozenset()
         self._focus = {t: w for t, w in self.weights.items() if t not in topic} or self.weights
         self._keywords: Weights = {}
         self._answer: Weights = {}
         if own and self.weights:
-            common = own.counts.most_common(100)
-            self._keywords = _heaviest({t: rarity(t) * math.sqrt(n) for t, n in common}, _KEYWORDS)
+            common = {term: rarity(term) * math.sqrt(count) for term, count in own.commonest}
+            self._keywords = _heaviest(common, _KEYWORDS)
             said = (t for t in self._likely_answer(own) if t not in self.weights and t not in topic)
             self._answer = {term: rarity(term) for term in said}
+        self._counted = list({*self.weights, *self._keywords, *self._answer})
+        self._hashes = hashed(self._counted)
 
-    def _likely_answer(self, own: Reading) -> list[str]:
+    def _likely_answer(self, own: OwnReading) -> list[str]:
         """The terms of the article's sentences that fit the question best."""
 
         def misfit(span: Span, found: Iterable[str]) -> float:
@@ -127,11 +140,13 @@ class Question:
     def evidence(self, reading: Reading, spans: Iterable[Span]) -> list[Evidence]:
         """The evidence in each of these passages of a document."""
         named = len(reading.title & self.weights.keys()) / max(len(reading.title), 1)
+        pairs = zip(self._counted, reading.count(self._hashes), strict=True)
+        counts = {term: count for term, count in pairs if count}
         whole = {
             "title": named * share(self.weights, reading.title),
-            "topic": reading.dwells_on(self.weights, 4),
-            "answer": share(self._answer, filter(reading.counts.__contains__, self._answer)),
-            "kinship": reading.dwells_on(self._keywords, 1 + reading.length / 1000),
+            "topic": _dwelling(self.weights, counts, 4),
+            "answer": share(self._answer, counts),
+            "kinship": _dwelling(self._keywords, counts, 1 + reading.length / 1000),
         }
         evidence = []
         for span in spans:

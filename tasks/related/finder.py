@@ -10,7 +10,7 @@ import numpy as np
 from bnqa.records import Document
 from bnqa.text import Span
 from tasks.related.copies import are_copies
-from tasks.related.evidence import Evidence, Question, Reading
+from tasks.related.evidence import Evidence, OwnReading, Question, Reading
 from tasks.related.held_out import HeldOut, closed_to
 from tasks.related.index import POOL, Hit, PassageIndex, key_of
 
@@ -37,20 +37,23 @@ class Candidate(NamedTuple):
 class _Found(NamedTuple):
     reading: Reading
     is_page: bool
-    held_out_in: set[str]
+    held_out_in: tuple[str, ...]
 
 
 class Finder:
     def __init__(self, index: PassageIndex, held_out: HeldOut, *, relevance: float) -> None:
         self._index, self._held_out, self._relevance = index, held_out, relevance
-        self._read_own = lru_cache(maxsize=8)(Reading)
+        self._read_own = lru_cache(maxsize=8)(OwnReading)
         self._read = lru_cache(maxsize=1024)(self._load)
+        self._held_out_in: dict[int, tuple[str, ...]] = {}  # small enough to outlast `_read`
 
     def _load(self, key: int) -> _Found:
-        document, group = self._index.document(key)
-        reading = Reading(document)
-        splits = self._held_out.splits_of(document.title, reading.fingerprint)
-        return _Found(reading, group != POOL, splits)
+        document, hashes, group = self._index.stored(key)
+        reading = Reading(document, hashes)
+        if key not in self._held_out_in:
+            splits = self._held_out.splits_of(document.title, reading.fingerprint)
+            self._held_out_in[key] = tuple(splits)
+        return _Found(reading, group != POOL, self._held_out_in[key])
 
     def map(self, look_up: Callable[[Value], Result], values: Iterable[Value]) -> list[Result]:
         """Many lookups. tantivy searches outside Python's lock, which pays in a large index."""
@@ -87,8 +90,8 @@ class Finder:
 
         def is_usable(key: int) -> bool:
             reading, _, splits = self._read(key)
-            is_mirror = article is not None and are_copies(article.prints, reading.prints)
-            return not is_mirror and splits.isdisjoint(closed)
+            is_mirror = article is not None and are_copies(article.fingerprint, reading.fingerprint)
+            return not is_mirror and set(splits).isdisjoint(closed)
 
         usable: dict[int, list[Span]] = {}
         for depth in () if only_linked else _DEPTHS:
@@ -124,12 +127,11 @@ class Finder:
 
     def _distinct(self, found: dict[int, Candidate]) -> list[Candidate]:
         """One of each group of near-copies: the article rather than its mirror, else the best."""
-        kept: list[int] = []
+        kept: list[Candidate] = []
         for key in sorted(found, key=lambda key: (not found[key].is_page, -found[key].score, key)):
-            prints = self._read(key).reading.prints
-            if not any(are_copies(prints, self._read(other).reading.prints) for other in kept):
-                kept.append(key)
-        return sorted((found[key] for key in kept), key=lambda one: -one.score)
+            if not any(are_copies(found[key].fingerprint, one.fingerprint) for one in kept):
+                kept.append(found[key])
+        return sorted(kept, key=lambda one: -one.score)
 
 
 def _by_document(hits: list[Hit]) -> dict[int, list[Span]]:

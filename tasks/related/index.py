@@ -14,13 +14,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 import tantivy
 from tantivy import Occur, Query
 
 from bnqa.errors import UserError
 from bnqa.records import Document
 from bnqa.text import Span, sentence_spans
-from tasks.related.terms import terms
+from tasks.related.terms import HASH, hashed, terms
 
 POOL = "pool"  # the group of every document that is not a page; a page's group is its split
 
@@ -30,6 +31,7 @@ _LONGEST_SENTENCE = 1200
 _FIELD_WEIGHTS = {"terms": 20, "repeated": 4, "title": 6}
 _WRITER_BYTES = 256_000_000
 _DOCUMENTS_A_COMMIT = 20_000
+_STORED = msgspec.msgpack.Decoder(tuple[Document, bytes])
 
 
 class Part(NamedTuple):
@@ -45,6 +47,12 @@ class Hit(NamedTuple):
     key: int
     start: int
     end: int
+
+
+class Stored(NamedTuple):
+    document: Document
+    hashes: np.ndarray  # of its terms, in order
+    group: str
 
 
 def key_of(document_id: str) -> int:
@@ -82,7 +90,7 @@ def _schema() -> tantivy.Schema:
 def _rows(part: Part, document: Document) -> Iterator[tantivy.Document]:
     """A row that stores the document, and a row that indexes each passage."""
     key, title = key_of(document.id), " ".join(terms(document.title))
-    stored = msgspec.msgpack.encode(document)
+    stored = msgspec.msgpack.encode((document, hashed(terms(document.text)).tobytes()))
     yield tantivy.Document(part=part.name, group=part.group, whole=key, document=stored)
     for start, end in passages(document.text):
         counts = Counter(terms(document.text[start:end]))
@@ -200,8 +208,9 @@ class PassageIndex:
         hits = map(Hit, (score / total for score, _ in found), *columns)
         return sorted(set(hits), reverse=True)
 
-    def document(self, key: int) -> tuple[Document, str]:
-        """A hit's document and its group."""
+    def stored(self, key: int) -> Stored:
+        """A hit's whole document."""
         ((_, address),) = self._searcher.search(self._term("whole", key), 1, False).hits
         row = self._searcher.doc(address)
-        return msgspec.msgpack.decode(row["document"][0], type=Document), row["group"][0]
+        document, hashes = _STORED.decode(row["document"][0])
+        return Stored(document, np.frombuffer(hashes, HASH), row["group"][0])

@@ -1,12 +1,17 @@
 """Bangla search terms: content words, blind to endings and to common spelling variants."""
 
+from collections.abc import Collection
 from itertools import chain
 from sys import intern
+from zlib import crc32
+
+import numpy as np
 
 from bnqa.text import normalize, root, words
 
 # Raise it when terms, passages or fingerprints change: indexes and sets are then made again.
-VERSION = 1
+VERSION = 2
+HASH = np.dtype("<u4")
 
 # Question words, pronouns, postpositions, light verbs, and the nouns that only frame a question.
 # fmt: off
@@ -52,3 +57,8 @@ _tokens = _Tokens()
 def terms(text: str) -> list[str]:
     """The terms of `text`, in order."""
     return list(chain.from_iterable(map(_tokens.__getitem__, text.split())))
+
+
+def hashed(found: Collection[str]) -> np.ndarray:
+    """A number for each term. The index keeps a document's, so that it is never read twice."""
+    return np.fromiter(map(crc32, map(str.encode, found)), HASH, len(found))

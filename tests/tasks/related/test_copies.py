@@ -22,7 +22,7 @@ ARTICLE = "\n".join([TEXTS[OWN], TEXTS[RAILWAY], TEXTS[TEA]])
     ids=range(9),
 )
 def test_a_copy_may_be_wrapped_cut_or_lightly_edited(text, is_copy):
-    first, second = set(fingerprint(ARTICLE)), set(fingerprint(text))
+    first, second = fingerprint(ARTICLE), fingerprint(text)
     assert are_copies(first, second) == are_copies(second, first) == is_copy
     originals = Originals({"a": fingerprint(ARTICLE), "empty": fingerprint("")})
     assert originals.copied_by(fingerprint(text)) == ["a"] * is_copy

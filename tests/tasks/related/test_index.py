@@ -3,6 +3,7 @@ import random
 import pytest
 
 from bnqa.errors import UserError
+from tasks.related.copies import fingerprint, fingerprint_of
 from tasks.related.index import POOL, Part, PassageIndex, key_of, passages
 from tasks.related.terms import terms
 from tests.support.bridges import FERRY, LONGEST, QUESTION, TEXTS
@@ -42,7 +43,9 @@ def test_filters_and_stored_documents(tmp_path):
         found(not_groups=["test"]) == found(not_keys=[keys[LONGEST]]) == found() - {keys[LONGEST]}
     )
     assert found(one_of=terms("ফেরি")) == found(keys=[keys[FERRY]]) == {keys[FERRY]}
-    assert index.document(keys[LONGEST]) == (texts[LONGEST], "test")
+    document, hashes, group = index.stored(keys[LONGEST])
+    assert (document, group) == (texts[LONGEST], "test")
+    assert fingerprint_of(hashes).tolist() == fingerprint(document.text).tolist() != []
     assert search(index, 'part:* AND "অজানা') == []
 
 
