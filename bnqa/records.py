@@ -21,6 +21,7 @@ Dataset = Literal["qa", "sd-qbsum", "md-qbsum"]
 MadeBy = Literal["human", "simulated", "model"]
 
 DATASETS: tuple[Dataset, ...] = ("qa", "sd-qbsum", "md-qbsum")
+OWN_ORIGINS = ("nq", "generated")  # any other is an import's name
 TRUSTED: tuple[MadeBy, ...] = ("human", "simulated")
 ANSWER_TYPES: tuple[LabelKind, ...] = ("span", "yes", "no", "none")
 

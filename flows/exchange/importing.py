@@ -10,6 +10,7 @@ from annotation.people import find
 from bnqa.batching import batched
 from bnqa.errors import UserError
 from bnqa.files import suffix_of
+from bnqa.records import OWN_ORIGINS
 from bnqa.store.app_tables import leases
 from bnqa.store.database import Store, upsert
 from bnqa.store.pages import ensure_pages, find_pages, save_documents
@@ -23,7 +24,7 @@ from flows.exchange.options import Kind, Maker, Options
 from flows.exchange.planning import Plan, Planner
 from flows.exchange.report import Faults, Report
 
-RESERVED_NAMES = ("nq", "generated", "id")
+RESERVED_NAMES = (*OWN_ORIGINS, "id")
 LONG_WRITE_ROWS = 10_000
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from bnqa.keys import SPLIT_SHARES, Split
-from bnqa.records import ANSWER_TYPES, Label
+from bnqa.records import ANSWER_TYPES, OWN_ORIGINS, Label
 from bnqa.settings.release import ReleaseSettings
 
 GENERATED = "qa-generated"
@@ -61,7 +61,7 @@ class Policy(Struct, frozen=True):
 
     @property
     def origins(self) -> tuple[str, ...]:
-        return ("nq", "generated", *self.settings.imports)
+        return (*OWN_ORIGINS, *self.settings.imports)
 
 
 _UNSETTLED = {

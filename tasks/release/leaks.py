@@ -2,13 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
+
+import numpy as np
 
 from bnqa.errors import UserError
 from bnqa.formats.squad import read_examples
 from bnqa.near_duplicates import QuestionIndex
+from bnqa.records import OWN_ORIGINS
 from bnqa.text import one_line
 from tasks.related.copies import Originals, fingerprint
 
@@ -31,7 +34,8 @@ class HeldOut:
     """The questions and articles of the splits read so far, which go from test to train.
 
     `outside_texts` are the training rows' documents that are not from a wiki. Any of them that
-    mirrors a held-out article counts as that article.
+    mirrors a held-out article counts as that article. So does any text that copies an imported
+    held-out passage, whose title need not be its original's.
     """
 
     def __init__(self, outside_texts: Iterable[str]) -> None:
@@ -40,9 +44,13 @@ class HeldOut:
         self._coming: set[str | int] = set()
         prints = {str(hash(text)): fingerprint(text) for text in outside_texts}
         self._outside = Originals(prints) if prints else None
+        self._imported: dict[str, np.ndarray] = {}
+        self._is_copy: Callable[[str], object] = lambda _: False
 
-    def add(self, title: str, url: str | None, text: str) -> None:
+    def add(self, title: str, url: str | None, text: str, origin: str) -> None:
         """An article of the split being read. It counts once the split ends."""
+        if origin not in OWN_ORIGINS and str(hash(text)) not in self._imported:
+            self._imported[str(hash(text))] = fingerprint(text)
         if self._outside is not None and hash(text) not in self._coming:
             self._coming.update(map(int, self._outside.copied_by(fingerprint(text))))
         self._coming.update(_marks(title, url, text))
@@ -51,9 +59,12 @@ class HeldOut:
         self.questions.add(questions)
         self._marks |= self._coming
         self._coming = set()
+        if self._imported:
+            originals = Originals(self._imported)
+            self._is_copy = lru_cache(1024)(lambda text: originals.copied_by(fingerprint(text)))
 
     def holds(self, title: str, url: str | None, text: str) -> bool:
-        return not self._marks.isdisjoint(_marks(title, url, text))
+        return not self._marks.isdisjoint(_marks(title, url, text)) or bool(self._is_copy(text))
 
 
 class Benchmarks:

@@ -43,7 +43,7 @@ class Selection:
             wanted = _TRAINING if split == "train" else (split,)
             for dataset, row, own in self._split(one for one in candidates if one.split in wanted):
                 if split != "train":
-                    self._held_out.add(own.title, own.url, own.text)
+                    self._held_out.add(own.title, own.url, own.text, row["origin"])
                 yield dataset, split, row
             self._held_out.end_split(question for where, question in held_out if where == split)
 

@@ -124,7 +124,7 @@ class _RowChecker:
         yield from checks.check_normal_form(row, self._normal)
         yield from checks.check_provenance(row, config, split, simulated=self._simulated)
         yield from self._check_question(row["question"], training=split == "train")
-        yield from self._check_documents(documents_of(row), training=split == "train")
+        yield from self._check_documents(row, training=split == "train")
 
     def _check_question(self, question: str, *, training: bool) -> checks.Found:
         if question in self._new_questions:
@@ -135,14 +135,15 @@ class _RowChecker:
         if training and (twin := self._benchmarks.questions.find(question)):
             yield "benchmark overlap", f"{question!r} repeats the benchmark's {twin!r}"
 
-    def _check_documents(self, documents: list[Row], *, training: bool) -> checks.Found:
+    def _check_documents(self, row: Row, *, training: bool) -> checks.Found:
+        documents = documents_of(row)
         for at, document in enumerate(documents if training else documents[:1]):
             title, url, text = document["title"], document["url"], document["text"]
             if self._held_out.holds(title, url, text):
                 what = "related document" if at else "article"
                 yield "held-out page", f"the {what} {title!r} is also in a held-out split"
             if not training:
-                self._held_out.add(title, url, text)
+                self._held_out.add(title, url, text, row["origin"])
             elif self._benchmarks.holds(title, text):
                 yield "benchmark overlap", f"the document {title!r} is in a benchmark"
 
