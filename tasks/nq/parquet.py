@@ -1,29 +1,22 @@
 """Hugging Face's Parquet copy of NQ, in which a list of records is a record of lists."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import IO, Any
 
 import msgspec
-import pyarrow.parquet as pq
 
+from bnqa.formats.parquet import read_parquet
 from tasks.nq.record import Question, Record, to_question
 
-_COLUMNS = [
-    "id",
-    "question.text",
-    "document.title",
-    "document.url",
-    "document.html",
-    "annotations",
-    "long_answer_candidates",
-]
+_COLUMNS = re.compile(
+    r"id|question\.text|document\.(title|url|html)|(annotations|long_answer_candidates)\..*"
+)
 _VERDICTS = {0: "NO", 1: "YES"}
 
 
-def read_rows(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
-    table = pq.ParquetFile(stream, buffer_size=2**22, pre_buffer=False)
-    for batch in table.iter_batches(batch_size=16, columns=_COLUMNS, use_threads=False):
-        yield from batch.to_pylist()
+def read_rows(stream: IO[bytes], source: str) -> Iterator[dict[str, Any]]:
+    return read_parquet(stream, source, _COLUMNS.fullmatch)
 
 
 def parse_row(row: Mapping[str, Any]) -> Question:

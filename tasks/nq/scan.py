@@ -86,7 +86,7 @@ def _records(source: str) -> Generator[tuple[Callable[[Any], Question], Any], No
         if name.endswith(".parquet"):
             from tasks.nq.parquet import parse_row, read_rows
 
-            yield from ((parse_row, row) for row in read_rows(stream))
+            yield from ((parse_row, row) for row in read_rows(stream, source))
         else:
             text: Any = igzip.IGzipFile(fileobj=stream) if name.endswith(".gz") else stream
             yield from ((parse_line, line) for line in _lines(text) if line and not line.isspace())

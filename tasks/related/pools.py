@@ -89,14 +89,12 @@ def _read_rows(path: Path) -> Iterator[Document]:
 
 def _read_parquet(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     import pyarrow as pa
-    import pyarrow.parquet as pq
+
+    from bnqa.formats.parquet import read_parquet
 
     known = {*_COLUMNS, *_COLUMNS["text"]}
+    rows = read_parquet(path, str(path), lambda name: plain_name(name.partition(".")[0]) in known)
     try:
-        with pq.ParquetFile(path, buffer_size=2**22, pre_buffer=False) as table:
-            columns = [name for name in table.schema_arrow.names if plain_name(name) in known]
-            batches = table.iter_batches(256, columns=columns or None, use_threads=False)
-            for number, row in enumerate((row for one in batches for row in one.to_pylist()), 1):
-                yield f"{path}, row {number}", row
+        yield from ((f"{path}, row {number}", row) for number, row in enumerate(rows, 1))
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise UserError(f"{path}: not a whole Parquet file ({error}).") from error

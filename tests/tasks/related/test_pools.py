@@ -69,3 +69,10 @@ def test_a_pool_is_a_file_a_folder_or_a_glob(tmp_path):
         pool_files(root, "elsewhere")
     with pytest.raises(UserError, match=r"notes\.txt: a pool is JSON lines"):
         pool_files(root, "pool/notes.txt")
+
+
+def test_a_small_parquet_file_that_unpacks_to_a_huge_row_is_refused_unread(tmp_path):
+    path = tmp_path / "a.parquet"
+    pq.write_table(pa.table({"text": ["x" * (65 << 20)]}), path, compression="zstd")
+    with pytest.raises(UserError, match=r"a\.parquet: its rows are longer than the limit of 64 MB"):
+        list(read_pool(path, "CC0"))

@@ -1,0 +1,37 @@
+"""Other people's Parquet files, a few rows at a time."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow.parquet as pq
+
+from bnqa.errors import UserError
+
+MAX_MEAN_ROW_BYTES = 64 * 2**20
+_BATCH_BYTES = 4 * 2**20
+_BATCH_ROWS = 256
+
+
+def read_parquet(
+    source: Path | IO[bytes], place: str, is_wanted: Callable[[str], object]
+) -> Iterator[dict[str, Any]]:
+    """The rows, with the columns whose dotted path `is_wanted`, or with all if none is.
+
+    A file states only the size of each group of rows, so the limit is on a group's mean.
+    """
+    with pq.ParquetFile(source, buffer_size=2**22, pre_buffer=False) as table:
+        paths = [table.schema.column(at).path for at in range(table.metadata.num_columns)]
+        wanted = [at for at, path in enumerate(paths) if is_wanted(path)] or range(len(paths))
+        for number in range(table.num_row_groups):
+            group = table.metadata.row_group(number)
+            size = sum(group.column(at).total_uncompressed_size for at in wanted)
+            mean = size // max(group.num_rows, 1) + 1
+            if mean > MAX_MEAN_ROW_BYTES:
+                raise UserError(
+                    f"{place}: its rows are longer than the limit of {MAX_MEAN_ROW_BYTES >> 20} MB."
+                )
+            rows = min(_BATCH_BYTES // mean + 1, _BATCH_ROWS)
+            columns = [paths[at] for at in wanted]
+            for batch in table.iter_batches(rows, [number], columns, use_threads=False):
+                yield from batch.to_pylist()
