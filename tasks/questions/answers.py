@@ -6,7 +6,7 @@ from itertools import groupby
 from bnqa.batching import batched
 from bnqa.keys import digest
 from bnqa.records import Document, Label
-from bnqa.text import Span, normalize, sentence_spans, stem, words
+from bnqa.text import Span, normalize, root, sentence_spans, words
 from tasks.questions.question_types import is_calendar_word
 from tasks.questions.records import Analyser, Parse, Target
 from tasks.questions.wording import question_word
@@ -22,7 +22,7 @@ def choose_answers(
     document: Document, analyse: Analyser, most: int
 ) -> list[tuple[Target, Parse, Span]]:
     """Names, dates and numbers from the top down, each with its parse and place in the article."""
-    text, in_title = document.text, set(_stems(document.title))
+    text, in_title = document.text, set(_roots(document.title))
     sentences = [
         (start, end)
         for block in document.blocks
@@ -38,8 +38,8 @@ def choose_answers(
         for (offset, end), parse in zip(some, analyse([text[a:b] for a, b in some]), strict=True):
             sentence, before = text[offset:end], len(chosen)
             for start, stop in _phrases(parse, sentence):
-                stems = _stems(sentence[start:stop])
-                if in_title.issuperset(stems) or len(chosen) == before + _PER_SENTENCE:
+                roots = _roots(sentence[start:stop])
+                if in_title.issuperset(roots) or len(chosen) == before + _PER_SENTENCE:
                     continue
                 span = (offset + start, offset + stop)
                 target = Target(
@@ -48,7 +48,7 @@ def choose_answers(
                     sentence=sentence,
                     answer=(start, stop),
                 )
-                chosen.setdefault(stems, (target, parse, span))
+                chosen.setdefault(roots, (target, parse, span))
     return list(chosen.values())[:most]
 
 
@@ -71,15 +71,15 @@ def _phrases(parse: Parse, sentence: str) -> Iterator[Span]:
             yield spans[inside[0]][0], spans[inside[-1]][1]
 
 
-def _stems(text: str) -> tuple[str, ...]:
-    return tuple(stem(word) for word in words(text) if word not in _YEAR_WORDS)
+def _roots(text: str) -> tuple[str, ...]:
+    return tuple(root(word) for word in words(text) if word not in _YEAR_WORDS)
 
 
 def fault_of(question: str, answer: str) -> str | None:
     """Why a generated Bangla question is not worth putting to the labeller."""
     if not question_word(words(question)):
         return "no question word"
-    if set(_stems(question)).issuperset(_stems(answer)):
+    if set(_roots(question)).issuperset(_roots(answer)):
         return "gives its answer away"
     return None
 
@@ -90,5 +90,5 @@ def answers_back(label: Label, span: Span, text: str) -> bool:
         return False
     start, end = label.answers[0]
     return (
-        start < span[1] and span[0] < end and _stems(text[start:end]) == _stems(text[slice(*span)])
+        start < span[1] and span[0] < end and _roots(text[start:end]) == _roots(text[slice(*span)])
     )

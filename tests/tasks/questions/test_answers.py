@@ -44,6 +44,11 @@ def test_a_faulty_question_is_not_put_to_the_labeller(question, fault):
     assert fault_of(question, "করিম") == fault
 
 
+def test_an_ending_is_seen_through_where_the_bare_word_seems_to_have_one():
+    assert fault_of("সাভারের নাম কী?", "সাভার") == "gives its answer away"
+    assert answers_back(Label("span", ((0, 7),)), (0, 5), "সাভারের")
+
+
 def test_the_round_trip_needs_the_same_words_in_the_same_place():
     text = "১৯৯০ সালে শুরু, শেষও ১৯৯০"
     found = {
