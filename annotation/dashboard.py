@@ -89,7 +89,7 @@ def _forecast(
 
 def dashboard(db: Connection, workspace: Workspace) -> dict[str, Any]:
     now = time.time()
-    funnel, waiting = counts(db, workspace)
+    funnel, waiting, _ = counts(db, workspace)
     worked = _worked(db, now)
     return {
         "funnel": funnel,

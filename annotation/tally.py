@@ -2,13 +2,17 @@
 
 A full count is kept in the workspace's cache, under the store's epoch. Any write starts a new
 epoch, except the app's: those touch one item each, and add what they changed to the epoch's drift.
+A build starts epochs faster than a large store can be counted, so it keeps recent counts at hand.
 """
 
 import logging
+import threading
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -16,14 +20,18 @@ from sqlalchemy import Connection, Select, bindparam, case, func, select
 
 from annotation.queues import QUEUES, Queue, sample_left
 from bnqa import __version__
+from bnqa.errors import StoreError
 from bnqa.files import replacing
 from bnqa.store.database import TALLY, get_note, set_note
 from bnqa.store.funnel import Stage, stages_of, stop
-from bnqa.store.tables import document_sets, items, pages
+from bnqa.store.tables import document_sets, items
 from bnqa.workspace import Workspace
 
 _FILE = "tally.json"
-_SLOW_PAGES = 30_000  # at which a count takes about a second
+_RECENT_FILE = "recent-counts.json"
+_SLOW_ITEMS = 20_000  # at which a count takes about a third of a second
+_RECOUNT_SECONDS = 30
+_PAUSE_TO_COUNT = 20  # how much longer than its last count a build waits for the next
 # Disagreements have an index of their own, and are counted from it.
 _TALLIED = [queue for queue in QUEUES.values() if queue.kind != "review"]
 
@@ -31,10 +39,20 @@ _TALLIED = [queue for queue in QUEUES.values() if queue.kind != "review"]
 class Counts(NamedTuple):
     funnel: list[Stage]
     queues: dict[str, int]  # items that wait for people, on a screen or not
+    as_of: float | None = None  # when they were taken, if a build has written since
 
 
 def counts(db: Connection, workspace: Workspace) -> Counts:
-    tally = _kept(db, workspace) or _recount(db, workspace)
+    if tally := _kept(db, workspace):
+        return _complete(db, workspace, tally)
+    if recent := _recent(workspace):
+        return recent
+    if db.scalar(select(items.c.id).offset(3 * _SLOW_ITEMS).limit(1)):
+        logging.getLogger("bnqa").info("The store has changed: counting its items again")
+    return _complete(db, workspace, _recount(db, workspace))
+
+
+def _complete(db: Connection, workspace: Workspace, tally: Counter[str]) -> Counts:
     queues = {}
     for name, queue in QUEUES.items():
         count = tally.pop(name, 0)
@@ -49,6 +67,49 @@ def count_ahead(workspace: Workspace) -> None:
     """For the end of a command that wrote, so that the next status need not wait."""
     with workspace.store.read() as db:
         counts(db, workspace)
+
+
+@contextmanager
+def keeping_recent(workspace: Workspace) -> Iterator[None]:
+    """Around a build. If that is killed, its last counts lapse when the next were due."""
+    path, ended = workspace.cache / _RECENT_FILE, threading.Event()
+
+    def count() -> float:
+        began = time.time()
+        with workspace.store.read() as db:
+            found = _complete(db, workspace, _kept(db, workspace) or _recount(db, workspace))
+        pause = max(_PAUSE_TO_COUNT * (time.time() - began), _RECOUNT_SECONDS)
+        if found.funnel[0].passed >= _SLOW_ITEMS:
+            _save(path, (time.time() + 2 * pause, found._replace(as_of=began)))
+        return pause
+
+    def repeat(pause: float) -> None:
+        with suppress(StoreError):  # the build meets the same fault, and reports it
+            while not ended.wait(pause):
+                pause = count()
+
+    thread = threading.Thread(target=repeat, args=(count(),), daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        thread.join()
+        path.unlink(missing_ok=True)
+
+
+def _recent(workspace: Workspace) -> Counts | None:
+    with suppress(OSError, msgspec.DecodeError):
+        saved = (workspace.cache / _RECENT_FILE).read_bytes()
+        until, found = msgspec.json.decode(saved, type=tuple[float, Counts])
+        return found if time.time() < until else None
+    return None
+
+
+def _save(path: Path, value: object) -> None:
+    # A full disk must not stop a status.
+    with suppress(OSError), replacing(path) as scratch:
+        scratch.write_bytes(msgspec.json.encode(value))
 
 
 @contextmanager
@@ -87,15 +148,11 @@ def _kept(db: Connection, workspace: Workspace) -> Counter[str] | None:
 
 
 def _recount(db: Connection, workspace: Workspace) -> Counter[str]:
-    if (db.scalar(select(func.max(pages.c.id))) or 0) > _SLOW_PAGES:
-        logging.getLogger("bnqa").info("The store has changed: counting its items again")
     tally = _count(db)
     if note := get_note(db, TALLY):
         at_start = tally.copy()
         at_start.subtract(note["drift"])
-        # A full disk must not stop a status.
-        with suppress(OSError), replacing(workspace.cache / _FILE) as scratch:
-            scratch.write_bytes(msgspec.json.encode({_key(note): at_start}))
+        _save(workspace.cache / _FILE, {_key(note): at_start})
     return tally
 
 

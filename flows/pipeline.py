@@ -8,12 +8,13 @@ from pathlib import Path
 from prefect import flow
 from prefect.artifacts import create_link_artifact
 
+from annotation.tally import keeping_recent
 from bnqa.errors import UserError
 from bnqa.workspace import Workspace
 from flows.cli.options import DEFAULT_WORKSPACE
 from flows.lifetime import end_with_deployment
+from flows.logs import heartbeat
 from flows.prefect_run import PrefectRun, Step
-from flows.progress import heartbeat
 from flows.run import log
 from flows.stages import label_baselines
 from flows.stages.order import GENERATING, LABELLING, RELEASING, Stages, building, collecting
@@ -61,23 +62,30 @@ def _run(folder: str, stages: Stages) -> None:
     """A stage that fails leaves its work waiting. The rest still run, and then the flow fails."""
     end_with_deployment()
     workspace = Workspace.open(Path(folder or os.environ.get("BNQA_WORKSPACE", DEFAULT_WORKSPACE)))
-    failures: dict[str, str] = {}
     with workspace.exclusive(), PrefectRun(workspace) as run:
         log.info("Working on %s", workspace.root)
-        for name, stage in stages.items():
-            started = time.monotonic()
-            try:
-                with heartbeat(name):
-                    Step(name, partial(stage, run)).run()
-            except UserError as error:
-                failures.setdefault(str(error), name)
-                log.error("%s: failed", name)
-            else:
-                log.info("%s: done in %.1f s", name, time.monotonic() - started)
-        end_sweep(run)
+        with keeping_recent(workspace):
+            failures = _run_stages(run, stages)
+            end_sweep(run)
         _publish_status(run)
     if failures:
         raise UserError("\n".join(f"{name}: {cause}" for cause, name in failures.items()))
+
+
+def _run_stages(run: PrefectRun, stages: Stages) -> dict[str, str]:
+    """Each cause of failure, with the first stage that met it."""
+    failures: dict[str, str] = {}
+    for name, stage in stages.items():
+        started = time.monotonic()
+        try:
+            with heartbeat(name):
+                Step(name, partial(stage, run)).run()
+        except UserError as error:
+            failures.setdefault(str(error), name)
+            log.error("%s: failed", name)
+        else:
+            log.info("%s: done in %.1f s", name, time.monotonic() - started)
+    return failures
 
 
 def _publish_status(run: PrefectRun) -> None:

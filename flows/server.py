@@ -3,7 +3,6 @@
 Prefect's temporary server outlives a killed parent, and forgets its runs.
 """
 
-import gc
 import logging
 import os
 import shutil
@@ -16,6 +15,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from bnqa.errors import UserError
+from bnqa.garbage import collector_paused
 from flows.lifetime import exit_after
 
 log = logging.getLogger("bnqa")
@@ -81,7 +81,7 @@ def prefect_api(home: Path) -> Iterator[None]:
     # Started first, since only importing Prefect tells whether a profile names a server.
     server = Server(home)
     try:
-        with _importing():
+        with collector_paused(freeze=True):  # it would take a quarter of the import
             from prefect.events.worker import EventsWorker
             from prefect.logging.handlers import APILogWorker
             from prefect.settings import PREFECT_API_URL, temporary_settings
@@ -111,20 +111,9 @@ def prefect_api(home: Path) -> Iterator[None]:
         server.stop()
 
 
-@contextmanager
-def _importing() -> Iterator[None]:
-    """Looking for garbage among Prefect's many classes takes a quarter of its import."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def _serve(listener: int, *, full: bool) -> None:
     exit_after(sys.stdin.read, lambda: time.sleep(0.2))  # time to finish its last write
-    with _importing():
+    with collector_paused(freeze=True):
         import uvicorn
         from prefect.server.api.server import create_app
 

@@ -17,6 +17,7 @@ class Status(Struct):
     labeller: dict[str, Any] | None
     release: dict[str, Any] | None
     next_step: str
+    counted_at: float | None  # Unix seconds, if a running build has written since
 
     def funnel_rows(self) -> list[dict[str, Any]]:
         return [
@@ -33,7 +34,7 @@ class Status(Struct):
 
 def status_of(workspace: Workspace) -> Status:
     with workspace.store.read() as db:
-        stages, queues = counts(db, workspace)
+        stages, queues, as_of = counts(db, workspace)
         labeller, release = get_note(db, "labeller"), get_note(db, "release", {})
     release = release if release.get("version") else None
     return Status(
@@ -43,6 +44,7 @@ def status_of(workspace: Workspace) -> Status:
         labeller,
         release,
         _next_step({stage.name: stage for stage in stages}, queues, has_release=bool(release)),
+        as_of,
     )
 
 

@@ -1,5 +1,6 @@
 """The `bnqa` command. Each command imports what it needs, so that `--help` stays quick."""
 
+import gc
 import os
 import sys
 
@@ -7,7 +8,7 @@ import typer
 
 from bnqa.errors import UserError
 from flows.cli import clean, exchange, label, nq, operate, questions, release, serve, workspace
-from flows.logs import log_to_stderr
+from flows.logs import heartbeat, log_to_stderr
 
 app = typer.Typer(
     help="Build Bangla QA and query-based summary datasets from Natural Questions and Wikipedia.",
@@ -19,9 +20,21 @@ for module in (workspace, serve, exchange, label, release, questions, nq, clean,
     app.add_typer(module.commands)
 
 
+# These wait for people, or run flows, whose stages give their own signs of life.
+_MAY_BE_SILENT = ("init", "serve", "deploy", "build", "demo")
+
+
+@app.callback()
+def _around_command(context: typer.Context) -> None:
+    if (name := context.invoked_subcommand) and name not in _MAY_BE_SILENT:
+        context.with_resource(heartbeat(name))
+
+
 def main() -> None:
     # Each failure is told once, below. Prefect's own account of it goes to its UI.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    # At the usual 700, the search for cycles takes a fifth of importing torch and transformers.
+    gc.set_threshold(20_000)
     log_to_stderr()
     try:
         app(prog_name="bnqa")

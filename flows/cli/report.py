@@ -1,5 +1,7 @@
 """A workspace's status as text."""
 
+import time
+
 from rich.console import Console
 from rich.table import Table
 
@@ -18,6 +20,9 @@ def print_status(workspace: Workspace, *, next_step: bool = True) -> None:
         table.add_row(*(f"{one:,}" if isinstance(one, int) else one for one in row.values()))
     console.print(table)
     lines = []
+    if status.counted_at:
+        when = time.strftime("%H:%M:%S", time.localtime(status.counted_at))
+        lines.append(f"A build is running. These are its counts of {when}.")
     if status.simulated:
         lines.append("Simulated: model-made labels stand in for people's.")
     if status.labeller:

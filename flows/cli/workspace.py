@@ -1,6 +1,5 @@
 """Commands that set up, build and inspect a workspace."""
 
-import gc
 import os
 import sys
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Annotated
 import typer
 
 from bnqa.errors import UserError
+from bnqa.garbage import collector_paused
 from flows.cli.options import DEFAULT_WORKSPACE, LimitOption, WorkspaceOption, print_json
 
 commands = typer.Typer()
@@ -92,14 +92,13 @@ def status(
 ) -> None:
     """Show the funnel, the queues and the next useful step."""
     # Nearly all of its time is imports. Collecting garbage and looking for plugins slow them.
-    gc.disable()
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
-    from bnqa.workspace import Workspace
-    from flows.cli.report import print_status
-    from flows.status import status_of
+    with collector_paused(freeze=True):
+        from bnqa.workspace import Workspace
+        from flows.cli.report import print_status
+        from flows.status import status_of
 
-    if as_json:
-        print_json(status_of(Workspace.open(workspace)))
-    else:
-        print_status(Workspace.open(workspace))
-    gc.freeze()  # or the exit collects after all
+        if as_json:
+            print_json(status_of(Workspace.open(workspace)))
+        else:
+            print_status(Workspace.open(workspace))

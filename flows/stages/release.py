@@ -1,10 +1,7 @@
 """The last stage: write a release if its rows, or what its card claims for them, have changed."""
 
-import gc
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +10,7 @@ from sqlalchemy import Connection
 
 from bnqa import __version__
 from bnqa.errors import UserError
+from bnqa.garbage import collector_paused
 from bnqa.keys import digest
 from bnqa.store.database import get_note, set_note
 from bnqa.workspace import Workspace
@@ -31,7 +29,7 @@ def release(run: Run) -> Path | None:
     policy = Policy(settings, run.settings.simulated)
     scratch = _scratch(workspace)
     try:
-        with _without_collecting(), run.store.read() as db:
+        with collector_paused(), run.store.read() as db:  # labels and rows form no cycles
             last = get_note(db, NOTE, {})
             inputs = read_inputs(db, policy)
             if not inputs.stored and not last:
@@ -48,16 +46,6 @@ def release(run: Run) -> Path | None:
         shutil.rmtree(scratch, ignore_errors=True)
     newest = _newest(workspace)
     return workspace.releases / newest if newest else None
-
-
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Labels and rows form no cycles, and searching them all for one again and again is slow."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.enable()
 
 
 def versions(workspace: Workspace) -> list[str]:

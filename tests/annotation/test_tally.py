@@ -1,3 +1,5 @@
+import time
+
 import pytest
 from sqlalchemy import update
 
@@ -6,6 +8,7 @@ from annotation.queues import QUEUES
 from annotation.shortlist import Shortlist
 from bnqa.records import Label
 from bnqa.store.tables import items
+from flows.cli.report import print_status
 from tests.support import showcase
 from tests.support.releases import add_set
 from tests.support.seed import add_item, add_label
@@ -66,6 +69,47 @@ def test_any_other_write_or_a_spoilt_cache_brings_a_recount(workspace):
     assert counts(workspace).queues["answer"] == 1
     (workspace.cache / "tally.json").write_text("{")
     assert counts(workspace).queues["answer"] == 1
+    drop_everything(workspace)
+    assert counts(workspace).queues["answer"] == 0
+
+
+def drop_everything(workspace):
     with workspace.store.write() as db:
         db.execute(update(items).values(dropped="no text"))
-    assert counts(workspace).queues["answer"] == 0
+
+
+def test_a_small_store_is_counted_exactly_during_a_build(workspace):
+    showcase.fill(workspace, showcase.add_suggested)
+    with tally.keeping_recent(workspace):
+        drop_everything(workspace)
+        assert (counts(workspace).queues["answer"], counts(workspace).as_of) == (0, None)
+
+
+def test_a_large_store_gives_dated_counts_while_its_build_lives(workspace, monkeypatch, capsys):
+    monkeypatch.setattr(tally, "_SLOW_ITEMS", 1)
+    showcase.fill(workspace, showcase.add_suggested)
+    before = counts(workspace)
+    with tally.keeping_recent(workspace):
+        assert counts(workspace) == before
+        drop_everything(workspace)
+        during = counts(workspace)
+        assert during.as_of and during[:2] == before[:2]
+        print_status(workspace)
+        assert "A build is running. These are its counts of" in capsys.readouterr().out
+        with monkeypatch.context() as later:  # as if the build had been killed
+            later.setattr(time, "time", lambda: during.as_of + 3600)
+            assert counts(workspace).queues["answer"] == 0
+        drop_everything(workspace)
+    assert (counts(workspace).queues["answer"], counts(workspace).as_of) == (0, None)
+
+
+def test_a_build_renews_its_counts(workspace, monkeypatch):
+    monkeypatch.setattr(tally, "_SLOW_ITEMS", 1)
+    monkeypatch.setattr(tally, "_RECOUNT_SECONDS", 0.05)
+    showcase.fill(workspace, showcase.add_suggested)
+    with tally.keeping_recent(workspace):
+        drop_everything(workspace)
+        deadline = time.monotonic() + 60
+        while (recent := tally._recent(workspace)) is None or recent.queues["answer"]:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
