@@ -41,11 +41,16 @@ _ENDINGS = tuple(sorted(unicodedata.normalize("NFC", """
 # fmt: on
 
 
+def is_nfc(text: str) -> bool:
+    # া joins only with a ে before it, yet one anywhere sends Python down a path six times slower.
+    quick = text.replace("\u09be", "\u0985")
+    return "\u09c7\u09be" not in text and unicodedata.is_normalized("NFC", quick)
+
+
 def normalize(text: str) -> str:
     """Text as it is frozen: NFC with LF line ends and no NUL. ZWJ and ZWNJ stay."""
-    return unicodedata.normalize(
-        "NFC", text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
-    )
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    return text if is_nfc(text) else unicodedata.normalize("NFC", text)
 
 
 def remap(raw: str, offset: int) -> int:

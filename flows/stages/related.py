@@ -32,6 +32,7 @@ from flows.stages.related_state import (
 )
 from tasks.related.cache import cached_arrays
 from tasks.related.finder import Candidate, Finder
+from tasks.related.held_out import HeldOut
 from tasks.related.rerank import choose, embed_texts, texts_to_embed
 from tasks.related.terms import VERSION
 
@@ -65,13 +66,13 @@ def gather(run: Run) -> None:
             return
     with run.store.write() as db:
         set_note(db, _NOTE, [])  # sets are about to change, so the old state no longer has them
-    failure = follow_links(run) if is_on else None
+    titles, failure = follow_links(run) if is_on else ({}, None)
     with run.store.read() as db:
         state, every = state_key(db, run.settings), read_items(db, run.settings)
         articles = read_articles(db)
-        links = linked_pages(run, db) if is_on else {}
+        links = linked_pages(db, titles) if is_on else {}
         newer = newer_texts(db, articles)
-    held_out = read_held_out(run)
+    held_out = read_held_out(run) if is_on or any(item.others for item in every) else HeldOut()
     leaks = find_leaks(run, held_out, every)
     set_aside(run, (item for item in every if item.is_labelled and item.id in leaks))
 

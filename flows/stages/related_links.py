@@ -21,7 +21,10 @@ from tasks.related.morelike import similar_titles
 _SEARCHES_A_BATCH = 10
 
 
-def follow_links(run: Run) -> ServiceError | None:
+Titles = Mapping[str, tuple[tuple[str, ...], bool]]  # as `_titles` gives them
+
+
+def follow_links(run: Run) -> tuple[Titles, ServiceError | None]:
     """Search for and fetch what is new. A failure is returned, as other work may not need it."""
     failure = None
     try:
@@ -29,16 +32,16 @@ def follow_links(run: Run) -> ServiceError | None:
     except ServiceError as error:
         failure = error
     with run.store.read() as db:
-        titles = {title for some, _ in _titles(run, db).values() for title in some}
+        titles = _titles(run, db)
     try:
-        if titles:
-            ensure_articles(run, titles)
+        if distinct := {title for some, _ in titles.values() for title in some}:
+            ensure_articles(run, distinct)
     except ServiceError as error:
         failure = error
-    return failure
+    return titles, failure
 
 
-def linked_pages(run: Run, db: Connection) -> dict[str, list[int] | None]:
+def linked_pages(db: Connection, pointed_to: Titles) -> dict[str, list[int] | None]:
     """The pages that each article of an open item points to; None while some are not yet known."""
     is_waiting = snapshots.c.title.is_not(None) & snapshots.c.fetched.is_(None)
     query = (
@@ -52,7 +55,7 @@ def linked_pages(run: Run, db: Connection) -> dict[str, list[int] | None]:
         document_id: [page for title in titles if (page := known[title]) is not None]
         if is_searched and all(title in known for title in titles)
         else None
-        for document_id, (titles, is_searched) in _titles(run, db).items()
+        for document_id, (titles, is_searched) in pointed_to.items()
     }
 
 
@@ -71,7 +74,7 @@ def _wanted(run: Run) -> int:
     return run.settings.related.similar if bangla_wiki(run) else 0
 
 
-def _titles(run: Run, db: Connection) -> dict[str, tuple[tuple[str, ...], bool]]:
+def _titles(run: Run, db: Connection) -> Titles:
     """The titles that each article points to, and whether they include the search's."""
     wanted = _wanted(run)
     searched: dict[str, tuple[str, ...]] = dict(db.execute(select(related_links)).all())

@@ -13,14 +13,15 @@ QUESTION_WORDS = frozenset(normalize("""
     who what which when where why how
 """).split())
 # fmt: on
-_WANTS_NUMBER = re.compile(normalize(r"(?:কবে|কখন|কত\S*|কয়ট\S*|কোন (?:সাল|বছর|তারিখ)\S*) "))
+_WANTS_NUMBER = re.compile(normalize(r" (?:কবে|কখন|কত\S*|কয়ট\S*|কোন (?:সাল|বছর|তারিখ)\S*) "))
 GRAM = 4
 
 
-def grams(word: str) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def grams(word: str) -> tuple[str, ...]:
     """Character 4-grams, which match a word through its endings and spellings."""
     padded = f" {word} "
-    return [padded[at : at + GRAM] for at in range(max(len(padded) - GRAM + 1, 1))]
+    return tuple(padded[at : at + GRAM] for at in range(max(len(padded) - GRAM + 1, 1)))
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,6 @@ def analyse(question: str) -> Question:
     return Question(
         words=content,
         stems=frozenset(content) | frozenset(map(stem, content)),
-        grams=frozenset(gram for word in content for gram in grams(word)),
-        wants_number=any(
-            _WANTS_NUMBER.match(" ".join(folded[at:]) + " ") for at in range(len(folded))
-        ),
+        grams=frozenset().union(*map(grams, content)),
+        wants_number=bool(_WANTS_NUMBER.search(f" {' '.join(folded)} ")),
     )

@@ -43,7 +43,8 @@ def _rarity(holds: np.ndarray) -> np.ndarray:
 
 
 def _counts(texts: Sequence[str], terms: Collection[str]) -> np.ndarray:
-    rows = [[text.count(term) for term in sorted(terms)] for text in texts]
+    ordered = sorted(terms)
+    rows = [list(map(text.count, ordered)) for text in texts]
     return np.array(rows, float).reshape(len(texts), len(terms))
 
 

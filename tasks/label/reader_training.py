@@ -1,5 +1,6 @@
 """Training the reader on each answer's passage, and on passages that only look like it."""
 
+import logging
 import random
 from collections import defaultdict
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ _DECOYS = 3
 _DECOYS_PER_LABEL = 0.6
 # All epochs but the last see a random part of each passage: it is quicker, and varies the text.
 _CROPPED_CHARS = 260
+
+log = logging.getLogger("bnqa")
 
 
 class Case(NamedTuple):
@@ -132,6 +135,7 @@ def train_reader(
     settings: LabelSettings,
     checkpoint: Path | None = None,
 ) -> None:
+    log.info("reader: preparing %d examples", len(examples))
     labelled = cases(examples)
     rng = random.Random(settings.seed)
     batches: list[list[Lesson]] = []
@@ -143,6 +147,8 @@ def train_reader(
             chosen = [_cropped(case, rng) for case in chosen]
         lessons = [taught for case in chosen if (taught := lesson(reader, case))]
         batches += training.length_batches(lessons, lambda taught: len(taught.window), rng)
+        if 0 < settings.max_steps <= len(batches):
+            break
     training.fit(
         "reader",
         reader,

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -42,25 +43,28 @@ def without_ending(word: str) -> int:
     return cut if cut in grapheme_boundaries(word) else len(word)
 
 
+_fold = lru_cache(maxsize=1 << 16)(fold)
+
+
 def _matches(text: str, spans: list[Span], other: Question, *, is_question: bool) -> np.ndarray:
     rows = np.zeros((len(spans), MATCH_FEATURES), np.float32)
-    folded = [fold(text[start:end]) for start, end in spans]
-    for row, word in zip(rows, folded, strict=True):
-        pieces = grams(word)
-        row[0] = word in other.stems or stem(word) in other.stems
-        row[1] = sum(piece in other.grams for piece in pieces) / len(pieces)
-        row[2] = is_question and word in QUESTION_WORDS
-        row[3] = not is_question and other.wants_number and word[:1].isdigit()
+    folded = [_fold(text[start:end]) for start, end in spans]
+    rows[:, 0] = whole = [word in other.stems or stem(word) in other.stems for word in folded]
+    rows[:, 1] = part = [
+        sum(map(other.grams.__contains__, pieces)) / len(pieces) for pieces in map(grams, folded)
+    ]
     if is_question:
+        rows[:, 2] = [word in QUESTION_WORDS for word in folded]
         return rows
+    rows[:, 3] = [other.wants_number and word[:1].isdigit() for word in folded]
     starts = [start for start, _ in spans]
     for start, end in sentence_spans(text):
         first, last = bisect_left(starts, start), bisect_left(starts, end)
-        held = {stem(folded[at]) for at in range(first, last) if rows[at, 0]}
+        held = {stem(folded[at]) for at in range(first, last) if whole[at]}
         rows[first:last, 4] = min(len(held) / max(len(other.words), 1), 1)
-        for at in range(first, last):
-            rows[at, 5] = rows[max(at - 3, first) : at, 1].sum() / 3
-            rows[at, 6] = rows[at + 1 : min(at + 4, last), 1].sum() / 3
+        own = part[first:last]
+        rows[first:last, 5] = [sum(own[max(at - 3, 0) : at]) / 3 for at in range(len(own))]
+        rows[first:last, 6] = [sum(own[at + 1 : at + 4]) / 3 for at in range(len(own))]
     return rows
 
 
@@ -77,13 +81,15 @@ def make_window(tokenizer: Any, example: Example, passage: SummarySpan) -> Windo
         rows = _matches(own, spans, analyse(other), is_question=side == 0)
         ends = [end for _, end in spans]
         tokens: dict[int, list[int]] = {}
+        word_of: dict[int, int] = {}
         for token in (token for token, found in enumerate(sides) if found == side):
             start, end = offsets[token]
             at = bisect_right(ends, start)
             while at < len(spans) and spans[at][0] < end:
                 tokens.setdefault(at, []).append(token)
-                matches[token] = rows[at]
+                word_of[token] = at
                 at += 1
+        matches[list(word_of)] = rows[list(word_of.values())]
     return Window(
         passage=passage,
         inputs=dict(encoded),

@@ -1,11 +1,11 @@
 """The faults that one row can have on its own."""
 
-import unicodedata
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert
 
+from bnqa.text import is_nfc
 from tasks.release.candidates import GENERATED
 from tasks.release.layout import HUMAN
 from tasks.release.rows import Row, documents_of, marked_spans_of
@@ -67,12 +67,6 @@ def check_offsets(row: Row) -> Found:
             return
     if not spans or row["summary"] != " ".join(texts[at][start:end] for at, start, end in spans):
         yield "offset", "the summary is not the text of its spans"
-
-
-def is_nfc(text: str) -> bool:
-    # া joins only with a ে before it, yet one anywhere sends Python down a path six times slower.
-    quick = text.replace("\u09be", "\u0985")
-    return "\u09c7\u09be" not in text and unicodedata.is_normalized("NFC", quick)
 
 
 def check_normal_form(row: Row, passed: set[int]) -> Found:

@@ -3,6 +3,8 @@ import unicodedata
 from itertools import pairwise
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bnqa import text as bn
 from bnqa.metrics import rouge_l, rouge_n, token_f1
@@ -159,3 +161,10 @@ def test_a_span_widens_to_whole_conjuncts_and_emoji():
     assert bn.snap(text, 12, 13) == (11, 14)
     assert bn.snap(text, 0, 4) == (0, 4)
     assert bn.trim(" ক \n", 0, 4) == (1, 2)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(st.text("\u09c7\u09be\u09d7\u09cb\u09bc\u09cd\u09af\u09df\u0985e\u0301\u200c ", max_size=6))
+def test_the_quick_test_of_nfc_agrees_with_pythons(text):
+    assert bn.is_nfc(text) == unicodedata.is_normalized("NFC", text)
+    assert bn.normalize(text) == unicodedata.normalize("NFC", text)

@@ -5,12 +5,9 @@ import unicodedata
 
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from bnqa.errors import UserError
-from tasks.release.checks import is_nfc
 from tasks.release.leaks import Benchmarks
 from tasks.release.manifest import describe, read_manifest, write_manifest
 from tasks.release.verify import verify
@@ -159,9 +156,3 @@ def test_overlap_of_training_rows_with_a_benchmark(folder, tmp_path, row, found)
     benchmark = tmp_path / "dev.jsonl"
     benchmark.write_text(json.dumps({"question": "কে এল?", "context": "কেউ না।"} | row))
     assert list(faults(folder, benchmark)) == (["benchmark overlap"] if found else [])
-
-
-@settings(derandomize=True, max_examples=300, deadline=None)
-@given(st.text("\u09c7\u09be\u09d7\u09cb\u09bc\u09cd\u09af\u09df\u0985e\u0301\u200c ", max_size=6))
-def test_the_quick_test_of_nfc_agrees_with_pythons(text):
-    assert is_nfc(text) == unicodedata.is_normalized("NFC", text)
