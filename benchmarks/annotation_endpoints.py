@@ -1,6 +1,6 @@
-"""Every endpoint of the app and every command on the store, on a store with months of work in it.
+"""Every endpoint of the app, on a store with months of work in it.
 
-python -m benchmarks.annotation_endpoints [--items 380000] [--only app|commands]
+python -m benchmarks.annotation_endpoints [--items 380000]
 """
 
 import argparse
@@ -15,7 +15,6 @@ from sqlalchemy import insert, literal, select
 
 from annotation.queues import QUEUES
 from benchmarks.annotation_store import fresh_workspace
-from bnqa.store.database import set_note
 from bnqa.store.tables import document_sets, items
 from tests.support.annotators import Annotator, Server, action
 from tests.support.cli import bnqa
@@ -74,36 +73,17 @@ def time_summaries(workspace) -> None:
         time_queue(Annotator(client, workspace, "person"), "multi")
 
 
-def command(name: str, *arguments, at: Path, times: int = 1) -> None:
-    timed(name, lambda: bnqa(*arguments, "--workspace", at), times)
-
-
-def main(count: int, only: str | None, scratch: Path) -> None:
-    workspace = fresh_workspace(scratch / "workspace", count, {}, 0.25, worked=True)
-    root, saved = workspace.root, scratch / "saved.bnqa"
-    with workspace.store.write() as db:
-        set_note(db, "written", "as by an import")
-    os.sync()
-    if only != "commands":
-        command("status, first after an import", "status", at=root)
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=380_000)
+    count = parser.parse_args().items
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = fresh_workspace(Path(folder, "workspace"), count, {}, 0.25, worked=True)
+        os.sync()
+        timed("status, counting afresh", lambda: bnqa("status", "--workspace", workspace.root))
         time_app(workspace, count)
-        command("invite", "invite", "person", at=root, times=3)
-        command("people", "people", at=root)
-        command("revoke", "revoke", "person", at=root)
-        command("status, after people's work", "status", at=root, times=3)
-    if only != "app":
-        command("backup", "backup", saved, at=root)
-        print(f"the backup: {saved.stat().st_size / 1e6:,.0f} MB")
-        command("restore into a new workspace", "restore", saved, at=scratch / "new")
-        command("restore with nothing to add", "restore", saved, at=root)
-    if only != "commands":
         time_summaries(workspace)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--items", type=int, default=380_000)
-    parser.add_argument("--only", choices=["app", "commands"])
-    given = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        main(given.items, given.only, Path(folder))
+    main()

@@ -1,6 +1,7 @@
-"""Time `bnqa qg train`, `generate` and `evaluate` on 5 and 1,000 questions of SQuAD's dev file.
+"""The `bnqa qg` commands on 5 and 1,000 questions of SQuAD's dev file, or as many words.
 
-The last two use the generator from `python -m benchmarks.qg_squad train quick`.
+`generate` and `evaluate` use the generator from `python -m benchmarks.qg_squad train quick`, and
+`evaluate-parser` the parser from `python -m benchmarks.qg_bangla parser`.
 """
 
 import json
@@ -9,10 +10,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.qg_squad import CACHE
-from benchmarks.releases import timed
+from benchmarks.timing import timed
 from bnqa.formats.squad import read_rows
 from tests.support.cli import COMMAND
 from tests.support.needs import DATA
+
+LEARNT = (
+    *("--treebank", DATA / "syntax/hi_pud-ud-test.conllu.gz"),
+    *("--entities", DATA / "syntax/bn-ner-train.tsv.gz", "--words"),
+)
+TESTED = DATA / "syntax/bn_bru-ud-test.conllu"
 
 
 def main():
@@ -24,6 +31,10 @@ def main():
             timed(f"train, {size}", *qg, "train", file, "--out", folder, "--epochs", 1)
             for command in ("generate", "evaluate"):
                 timed(f"{command}, {size}", *qg, command, CACHE / "quick", file)
+            timed(f"sentences, {size}", *qg, "sentences", file)
+            parser = Path(folder, "parser")
+            timed(f"train-parser, {size}", *qg, "train-parser", "--out", parser, *LEARNT, size)
+    timed("evaluate-parser", *qg, "evaluate-parser", CACHE / "parser", "--treebank", TESTED)
 
 
 if __name__ == "__main__":

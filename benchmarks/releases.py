@@ -15,6 +15,7 @@ from pathlib import Path
 
 from sqlalchemy import insert
 
+from benchmarks.timing import timed
 from bnqa.batching import batched
 from bnqa.files import read_jsonl
 from bnqa.keys import split_of
@@ -26,6 +27,7 @@ from bnqa.workspace import Workspace
 from flows.run import Run
 from flows.stages.release import release
 from tests.support.cli import COMMAND
+from tests.support.hub import publishing_to, running_hub
 from tests.support.needs import DATA
 
 CACHE = Path(__file__).parent / ".cache" / "releases"
@@ -114,14 +116,10 @@ def fill(workspace, scale, words):
                     db.execute(insert(getattr(tables, table)), rows[table])
 
 
-def timed(name, *command):
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{name} failed"
-    wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    print(f"{name}: {wall:.1f} s, {cpu:.1f} CPU s, {usage.ru_maxrss / 1024:.0f} MB", flush=True)
-    return wall
+def time_publishing(folder):
+    with running_hub() as hub:
+        env = os.environ | publishing_to(hub, folder.parent / "home")
+        timed("publish, on loopback", *COMMAND, "publish", folder, "--repo", "lab/bangla", env=env)
 
 
 def main():
@@ -154,6 +152,7 @@ def main():
         script = "-m", "benchmarks.releases_baseline", root, root / "releases" / "baseline"
         theirs = timed("baseline: pandas and scikit-learn", sys.executable, *script)
         print(f"release is {theirs / ours:.2f} times as fast as the baseline")
+        time_publishing(folder)
     manifest = json.loads((folder / "manifest.json").read_bytes())
     print("rows:", {config: sum(of.values()) for config, of in manifest["counts"].items()})
     print("left out:", manifest["left_out"], "means:", manifest["statistics"]["qa"]["means"])

@@ -80,3 +80,9 @@ def running_hub():
         threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
         yield hub
         hub.shutdown()
+
+
+def publishing_to(hub, home, token=TOKEN):
+    """The variables that send Hugging Face's client here, and nowhere else."""
+    env = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HOME": str(home), "HF_HUB_OFFLINE": "0"}
+    return env | {"HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}

@@ -8,7 +8,7 @@ from bnqa.store.tables import items, predictions
 from flows.run import Run
 from flows.stages.release import release
 from tests.support.cli import bnqa
-from tests.support.hub import TOKEN, running_hub
+from tests.support.hub import TOKEN, publishing_to, running_hub
 from tests.support.releases import fill, released, rewrite
 
 
@@ -41,8 +41,7 @@ def hub():
 
 
 def publish(hub, folder, *options, token=TOKEN):
-    env = {"HF_ENDPOINT": hub.url, "HF_TOKEN": token, "HF_HOME": str(folder.parent / "home")}
-    env |= {"HF_HUB_OFFLINE": "0", "HF_HUB_DISABLE_XET": "1", "HF_HUB_DISABLE_TELEMETRY": "1"}
+    env = publishing_to(hub, folder.parent / "home", token)
     return bnqa("publish", folder, "--repo", "lab/bangla", *options, check=False, env=env)
 
 
