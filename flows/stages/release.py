@@ -2,9 +2,11 @@
 
 import re
 import shutil
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import Connection
 
@@ -14,13 +16,18 @@ from bnqa.garbage import collector_paused
 from bnqa.keys import digest
 from bnqa.store.database import get_note, set_note
 from bnqa.workspace import Workspace
+from flows.pool import process_pool
 from flows.run import Run, log
 from flows.stages.release_background import read_background, read_labeller
 from flows.stages.release_inputs import Inputs, load_texts, read_inputs
 from tasks.release.candidates import Policy
-from tasks.release.manifest import describe, read_manifest
+from tasks.release.manifest import Counts, Statistics, describe, read_manifest
+
+if TYPE_CHECKING:
+    from tasks.release.leaks import Benchmarks
 
 NOTE = "release"
+ROWS_FOR_TWO_PROCESSES = 20_000  # with fewer, a process takes longer to start than it saves
 
 
 def release(run: Run) -> Path | None:
@@ -104,7 +111,6 @@ def _write(
     # Loading pyarrow would take a run with nothing to do longer than all the rest.
     from tasks.release.leaks import Benchmarks
     from tasks.release.selection import Selection
-    from tasks.release.verify import verify
     from tasks.release.write import write_data, write_pages
 
     candidates = inputs.candidates()
@@ -125,13 +131,29 @@ def _write(
         if data.fingerprint(policy, background) != _fingerprint(workspace, version):
             number += 1
             version = f"v{number:04}"
-            write_pages(scratch, data, selection, background, version=version)
             log.info("release: verifying %s", version)
-            verify(scratch, benchmarks).require("No release was written, as it failed these checks")
+            statistics = _read_back(scratch, data.counts, benchmarks, simulated=policy.simulated)
+            write_pages(scratch, data, statistics, selection, background, version=version)
             scratch.rename(workspace.releases / version)
             log.info("release: wrote %s", workspace.releases / version)
     left_out = selection.reasons()
     return {"version": version, "number": number, "rows": data.counts, "left_out": left_out}
+
+
+def _read_back(
+    folder: Path, counts: Counts, benchmarks: "Benchmarks", *, simulated: bool
+) -> dict[str, Statistics]:
+    """Verify the rows as they are on disk, while another process takes their statistics."""
+    from tasks.release.statistics import take_statistics
+    from tasks.release.verify import verify_rows
+
+    take: Callable[[], dict[str, Statistics]] = partial(take_statistics, folder, counts)
+    with ExitStack() as stack:
+        if sum(sum(splits.values()) for splits in counts.values()) >= ROWS_FOR_TWO_PROCESSES:
+            take = stack.enter_context(process_pool(1)).submit(take).result
+        verdict = verify_rows(folder, counts, benchmarks, simulated=simulated)
+        verdict.require("No release was written, as it failed these checks")
+        return take()
 
 
 def _fingerprint(workspace: Workspace, version: str | None) -> str | None:

@@ -5,17 +5,35 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 
 from bnqa.text import sentences_around, words
-from tasks.release.manifest import Statistics
+from tasks.release.layout import HUMAN, SPLITS, file_of
+from tasks.release.manifest import Counts, Statistics
+from tasks.release.read import article_decoder, read_file, side_by_side
 from tasks.release.rows import Row, documents_of, marked_spans_of
 
 _COUNTED = ("label_source", "question_source", "question_verified", "origin", "answer_type")
 _BANGLA_LETTERS = re.compile("[\u0980-\u09e5]*")
 # What `str.split` cuts at. U+3000 is the last such character.
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
+
+
+def take_statistics(folder: Path, counts: Counts) -> dict[str, Statistics]:
+    """Of each dataset, from its files."""
+    tallies = {config: Tally() for config in counts if not config.endswith(HUMAN)}
+    decode = article_decoder()
+    for split in SPLITS:
+        files = {
+            config: (counts[config][split], read_file(folder / file_of(config, split), decode))
+            for config in tallies
+            if split in counts[config]
+        }
+        for config, row in side_by_side(files):
+            tallies[config].add(row)
+    return {config: tally.result() for config, tally in tallies.items()}
 
 
 class Tally:
@@ -66,7 +84,7 @@ class Tally:
         )
 
 
-@lru_cache(maxsize=16)  # an article's rows in the other datasets come next
+@lru_cache(maxsize=512)  # an article's rows in the other datasets come soon after
 def count_words(text: str) -> int:
     """`len(text.split())`, without making the words."""
     spaces = _IS_SPACE.take(np.frombuffer(f" {text}".encode("utf-16-le"), "<u2"), mode="clip")

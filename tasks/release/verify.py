@@ -8,7 +8,7 @@ from bnqa.errors import UserError
 from tasks.release import checks
 from tasks.release.layout import CARD, CONFIGS, REPORT, SPLITS, file_of, schema_of
 from tasks.release.leaks import Benchmarks, HeldOut
-from tasks.release.manifest import MANIFEST, Manifest, describe, read_manifest
+from tasks.release.manifest import MANIFEST, Counts, Manifest, describe, read_manifest
 from tasks.release.read import Decode, article_decoder, open_parquet, read_file, side_by_side
 from tasks.release.rows import Row, documents_of
 
@@ -41,15 +41,23 @@ class Verdict:
 
 def verify(folder: Path, benchmarks: Benchmarks) -> Verdict:
     manifest = read_manifest(folder)
-    verdict = Verdict()
+    verdict = verify_rows(folder, manifest.counts, benchmarks, simulated=manifest.simulated)
     for fault in _check_files(folder, manifest):
         verdict.add(*fault)
-    checker = _RowChecker(benchmarks, HeldOut(_outside_texts(folder)), simulated=manifest.simulated)
+    return verdict
+
+
+def verify_rows(
+    folder: Path, counts: Counts, benchmarks: Benchmarks, *, simulated: bool
+) -> Verdict:
+    """Every check but the checksums, so it needs no manifest yet."""
+    verdict = Verdict()
+    checker = _RowChecker(benchmarks, HeldOut(_outside_texts(folder)), simulated=simulated)
     decode = article_decoder()
     for split in reversed(SPLITS):
         files = {}
         for config in CONFIGS:
-            count = manifest.counts.get(config, {}).get(split, 0)
+            count = counts.get(config, {}).get(split, 0)
             files[config] = count, _read(folder, config, split, count, verdict, decode)
         for config, row in side_by_side(files):
             verdict.rows += 1

@@ -3,16 +3,15 @@
 import logging
 import os
 import shutil
-from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from datetime import UTC, datetime
-from importlib.metadata import version as installed
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from bnqa import __version__
 from bnqa.keys import digest
 from tasks.release.candidates import GENERATED, Policy
 from tasks.release.examples import first_examples
@@ -31,7 +30,6 @@ from tasks.release.parquet import RowFile
 from tasks.release.read import read_file
 from tasks.release.rows import Row
 from tasks.release.selection import Selection
-from tasks.release.statistics import Tally
 
 _ROWS_A_MESSAGE = 100_000
 
@@ -43,26 +41,22 @@ class Data(Struct, frozen=True):
 
     counts: Counts
     files: dict[str, File]
-    statistics: dict[str, Statistics]
-
-    def values_of(self, column: str) -> set[str]:
-        return {value for one in self.statistics.values() for value in one.counts[column]}
+    has_pseudo_labels: bool
 
     def fingerprint(self, policy: Policy, background: Background) -> str:
         """Equal for two releases when the second would tell its users nothing new."""
         claims = policy.settings.name, policy.settings.imports, policy.simulated
-        has_pseudo_labels = "pseudo" in self.values_of("label_source")
-        return digest(self.files, claims, background.labeller if has_pseudo_labels else None)
+        return digest(self.files, claims, background.labeller if self.has_pseudo_labels else None)
 
 
 def write_data(folder: Path, rows: Iterable[tuple[str, str, Row]], *, simulated: bool) -> Data:
     files: dict[tuple[str, str], RowFile] = {}
-    tallies: defaultdict[str, Tally] = defaultdict(Tally)
+    sources = set()
     # People make every held-out label, so those files are the same in both of a dataset's configs.
     copied = () if simulated else ("validation", "test")
     with ExitStack() as stack:
         for done, (dataset, split, row) in enumerate(rows, 1):
-            tallies[dataset].add(row)
+            sources.add(row["label_source"])
             twice = row["label_source"] == "human" and dataset != GENERATED and split not in copied
             for config in (dataset, dataset + HUMAN) if twice else (dataset,):
                 if (config, split) not in files:
@@ -82,34 +76,40 @@ def write_data(folder: Path, rows: Iterable[tuple[str, str, Row]], *, simulated:
     return Data(
         {config: splits for config, splits in counts.items() if splits},
         {file_of(*place): describe(folder / file_of(*place)) for place in files},
-        {config: tallies[config].result() for config in CONFIGS if config in tallies},
+        "pseudo" in sources,
     )
 
 
 def write_pages(
-    folder: Path, data: Data, selection: Selection, background: Background, *, version: str
+    folder: Path,
+    data: Data,
+    statistics: dict[str, Statistics],
+    selection: Selection,
+    background: Background,
+    *,
+    version: str,
 ) -> None:
     """Add the card, the report and the manifest, and see that all of it is on disk."""
     policy = selection.policy
-    origins = data.values_of("origin")
+    origins = {origin for one in statistics.values() for origin in one.counts["origin"]}
     manifest = Manifest(
         name=policy.settings.name,
         version=version,
         created=datetime.now(UTC).date().isoformat(),
-        bnqa=installed("bnqa"),
+        bnqa=__version__,
         fingerprint=data.fingerprint(policy, background),
         simulated=policy.simulated,
         imports={name: terms for name, terms in policy.settings.imports.items() if name in origins},
         counts=data.counts,
         left_out=selection.reasons(),
         removed_documents=dict(selection.removed_documents),
-        statistics=data.statistics,
+        statistics=statistics,
         files=data.files,
         **asdict(background),
     )
     examples = {
         config: first_examples(read_file(folder / file_of(config, "train")))
-        for config in data.statistics
+        for config in statistics
         if "train" in data.counts[config]
     }
     pages = {CARD: render_card(manifest), REPORT: render_report(manifest, examples)}

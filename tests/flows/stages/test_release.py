@@ -20,6 +20,7 @@ from bnqa.store.work import Wording, record_wording
 from bnqa.workspace import Workspace
 from flows.run import Run
 from flows.stages.release import release
+from tasks.release.manifest import read_manifest
 from tests.support.postgres import postgres
 from tests.support.releases import PARTS, POET, RIVER, fill, released
 from tests.support.seed import add_item, add_label
@@ -118,9 +119,16 @@ KILLED = """
 import os, signal, sys
 from flows.cli import main
 import tasks.release.verify
-tasks.release.verify.verify = lambda *_: os.kill(os.getpid(), signal.SIGKILL)
+tasks.release.verify.verify_rows = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
 main()
 """
+
+
+def test_a_second_process_takes_the_same_statistics(tmp_path, monkeypatch):
+    alone = read_manifest(released(tmp_path / "a")).statistics
+    monkeypatch.setattr("flows.stages.release.ROWS_FOR_TWO_PROCESSES", 1)
+    assert read_manifest(released(tmp_path / "b")).statistics == alone
+    assert alone["qa"].rows == 5
 
 
 def test_a_killed_run_leaves_no_release_and_the_next_one_clears_up(workspace):
