@@ -14,7 +14,7 @@ import httpx
 
 from benchmarks.annotation_store import CACHE, articles, questions
 from bnqa.batching import batched
-from tests.support.mediawiki import free_port
+from tests.support.servers import free_port
 
 TOKEN = "0" * 40
 QUIET = {

@@ -5,7 +5,6 @@ gathering have benchmarks of their own.
 """
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -19,8 +18,9 @@ from bnqa.workspace import Workspace
 from tests.support import rivers
 from tests.support.cli import COMMAND, bnqa
 from tests.support.corpus import Corpus
-from tests.support.mediawiki import free_port
+from tests.support.files import jsonl
 from tests.support.models import tiny_encoder
+from tests.support.servers import free_port
 
 MOST_ARTICLES = 30_000
 STATUS_EVERY_SECONDS = 10
@@ -78,7 +78,7 @@ def prepare(questions: int) -> None:
     corpus.write_labels(Path("labels.jsonl"), corpus.questions[::13])
     corpus.write_labels(Path("more.jsonl"), corpus.questions[1::130])
     pool = ({name: one[name] for name in ("id", "question_bn")} for one in corpus.questions[2::39])
-    Path("checked.jsonl").write_text("".join(json.dumps(row) + "\n" for row in pool))
+    jsonl(Path("checked.jsonl"), *pool)
     rivers.write(Path("squad.jsonl"), rivers.rivers(0, max(questions // 100, 20)))
 
 

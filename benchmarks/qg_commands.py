@@ -1,18 +1,16 @@
 """The `bnqa qg` commands on 5 and 1,000 questions of SQuAD's dev file, or as many words.
 
-`generate` and `evaluate` use the generator from `python -m benchmarks.qg_squad train quick`, and
-`evaluate-parser` the parser from `python -m benchmarks.qg_bangla parser`.
+Each size's generator and parser are the ones just trained on it.
 """
 
-import json
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.qg_squad import CACHE
 from benchmarks.timing import timed
 from bnqa.formats.squad import read_rows
 from tests.support.cli import COMMAND
+from tests.support.files import jsonl
 from tests.support.needs import DATA
 
 LEARNT = (
@@ -27,14 +25,14 @@ def main():
         rows = islice(read_rows(DATA / "squad/dev-v1.1.json.gz"), 0, 10 * size, 10)
         with TemporaryDirectory() as folder:
             file, qg = Path(folder, "questions.jsonl"), (*COMMAND, "qg")
-            file.write_text("".join(json.dumps(row) + "\n" for _, row in rows), encoding="utf-8")
+            jsonl(file, *(row for _, row in rows))
             timed(f"train, {size}", *qg, "train", file, "--out", folder, "--epochs", 1)
             for command in ("generate", "evaluate"):
-                timed(f"{command}, {size}", *qg, command, CACHE / "quick", file)
+                timed(f"{command}, {size}", *qg, command, folder, file)
             timed(f"sentences, {size}", *qg, "sentences", file)
             parser = Path(folder, "parser")
             timed(f"train-parser, {size}", *qg, "train-parser", "--out", parser, *LEARNT, size)
-    timed("evaluate-parser", *qg, "evaluate-parser", CACHE / "parser", "--treebank", TESTED)
+            timed(f"evaluate-parser, {size}", *qg, "evaluate-parser", parser, "--treebank", TESTED)
 
 
 if __name__ == "__main__":

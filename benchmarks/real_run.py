@@ -21,6 +21,7 @@ from bnqa.workspace import Workspace
 from tasks.wiki.title_table import read_title_table
 from tests.support.cli import bnqa
 from tests.support.corpus import nq_record, write_shard
+from tests.support.files import jsonl
 from tests.support.mediawiki import mediawiki, wiki_settings
 from tests.support.needs import DATA
 
@@ -109,13 +110,9 @@ def real_run(root: Path, scratch: Path, settings: dict, *, size: int | None = No
     bangla = {title: as_wikitext(text, set(articles)) for title, text in articles.items()}
     for shard in range(SHARDS):
         write_shard(scratch / f"nq-{shard}.jsonl.gz", records(questions[shard::SHARDS], size and 2))
-    made, tydi = scratch / LABELS.name, scratch / "tydi-bn-train.jsonl"
     # Every fourth question is left unlabelled, for the labeller to answer.
-    for path, some in (
-        (made, [one for at, one in enumerate(labels) if at % 4]),
-        (tydi, rows(DATA / "qa/tydi-bn-train.jsonl.gz")[:size]),
-    ):
-        path.write_text("".join(json.dumps(one) + "\n" for one in some))
+    made = jsonl(scratch / LABELS.name, *(one for at, one in enumerate(labels) if at % 4))
+    tydi = jsonl(scratch / "tydi-bn-train.jsonl", *rows(DATA / "qa/tydi-bn-train.jsonl.gz")[:size])
 
     with (
         mediawiki(scratch / "en", "en", english) as en,

@@ -1,7 +1,6 @@
 """`bnqa baselines` on TyDi, and on IndicQA split by context. The whole of it needs a GPU."""
 
 import argparse
-import json
 from pathlib import Path
 
 from benchmarks.labelling.data import QA
@@ -9,6 +8,7 @@ from benchmarks.labelling.models import CACHE, SETTINGS
 from bnqa.files import read_jsonl
 from bnqa.keys import draw
 from flows.stages.label_baselines import write_baselines
+from tests.support.files import jsonl
 
 
 def split_indicqa(folder: Path) -> tuple[Path, Path]:
@@ -17,7 +17,7 @@ def split_indicqa(folder: Path) -> tuple[Path, Path]:
     folder.mkdir(parents=True, exist_ok=True)
     for path in (train, test):
         own = [row for row in rows if (draw("baselines", row["context"]) < 0.25) == (path == test)]
-        path.write_text("".join(json.dumps(row) + "\n" for row in own))
+        jsonl(path, *own)
     return train, test
 
 

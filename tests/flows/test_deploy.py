@@ -14,7 +14,7 @@ from flows.stages.translate import translate
 from tests.support.builds import collect
 from tests.support.cli import COMMAND
 from tests.support.corpus import Corpus
-from tests.support.mediawiki import free_port
+from tests.support.servers import free_port
 
 # Prefect answers 503 while its SQLite is locked, and its own client asks again too.
 patient = requests.Session()

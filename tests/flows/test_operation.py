@@ -26,11 +26,11 @@ from tests.support import rivers
 from tests.support.builds import funnel_of
 from tests.support.cli import COMMAND, bnqa
 from tests.support.corpus import Corpus
-from tests.support.mediawiki import free_port, mediawiki, wait_for_port, wiki_settings
+from tests.support.mediawiki import mediawiki, wiki_settings
 from tests.support.models import tiny_encoder
 from tests.support.needs import missing, program
 from tests.support.postgres import postgres
-from tests.support.servers import Google, serving
+from tests.support.servers import Google, free_port, serving, wait_for_port
 
 pytestmark = pytest.mark.slow
 

@@ -1,6 +1,5 @@
 """A few short Bangla texts around one question, and a workspace that has them as saved pages."""
 
-import json
 from itertools import count
 
 from sqlalchemy import select
@@ -15,6 +14,7 @@ from flows.stages.clean import clean
 from flows.stages.fetch import fetch
 from flows.stages.related import gather
 from tests.support.corpus import saved_page
+from tests.support.files import jsonl
 from tests.support.seed import add_item
 
 QUESTION = normalize("পদ্মা সেতুর দৈর্ঘ্য কত?")
@@ -49,7 +49,7 @@ def mirror(text, site="নকল"):
 
 def write_pool(path, texts):
     rows = (text if isinstance(text, dict) else {"text": text} for text in texts)
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    jsonl(path, *rows)
     return {"path": str(path), "license": "CC BY 4.0"}
 
 

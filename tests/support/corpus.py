@@ -8,6 +8,8 @@ import re
 from html import escape
 from urllib.parse import quote
 
+from tests.support.files import jsonl
+
 SYLLABLES = [
     consonant + vowel for consonant in "কগচজটদনপবমরলসহ" for vowel in ("", "া", "ি", "ু", "ো")
 ]
@@ -144,8 +146,7 @@ class Corpus:
             | {"kind": "span", "labelled_by": "model"}
             for one in questions
         )
-        path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return path
+        return jsonl(path, *rows)
 
     def write_translations(self, path):
         with path.open("w", encoding="utf-8", newline="") as table:

@@ -1,7 +1,5 @@
 """A small workspace to import into and export from, and ways to look into it."""
 
-import json
-
 from sqlalchemy import func, select
 
 from bnqa.records import Evidence
@@ -26,11 +24,6 @@ def fill(workspace, *, verified):
             known = {"question_en": english, "evidence": Evidence((answer,))}
             add_item(db, item_id, bangla, document, split=split, verified=verified, **known)
     return workspace
-
-
-def jsonl(path, *rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 def item(workspace, item_id):

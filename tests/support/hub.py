@@ -3,20 +3,25 @@
 import base64
 import hashlib
 import json
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from tests.support.servers import serving
 
 TOKEN = "hf_made_up_for_tests"
 
 
-class Hub(ThreadingHTTPServer):
+class Hub:
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.tags = [], []
         self.files, self.blobs = {}, {}
         self.created = None
+
+    def __call__(self, request):
+        path = request.path.partition("?")[0]
+        self.requests.append(path)
+        if path == "/blob" or request.headers.get("Authorization") == f"Bearer {TOKEN}":
+            return request.reply(self.answer(path, request.body))
+        return request.reply({"error": "Invalid credentials"}, 401)
 
     def answer(self, path, body):
         if path.endswith("/repos/create"):
@@ -54,32 +59,11 @@ class Hub(ThreadingHTTPServer):
             del self.files[value["path"]]
 
 
-class Handler(BaseHTTPRequestHandler):
-    def respond(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        path = self.path.partition("?")[0]
-        self.server.requests.append(path)
-        allowed = path == "/blob" or self.headers.get("Authorization") == f"Bearer {TOKEN}"
-        reply = self.server.answer(path, body) if allowed else {"error": "Invalid credentials"}
-        encoded = json.dumps(reply).encode()
-        self.send_response(200 if allowed else 401)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(encoded)))
-        self.end_headers()
-        self.wfile.write(encoded)
-
-    do_GET = do_POST = do_PUT = respond
-
-    def log_message(self, *_):
-        pass
-
-
 @contextmanager
 def running_hub():
-    with Hub() as hub:
-        threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
+    hub = Hub()
+    with serving(hub) as hub.url:
         yield hub
-        hub.shutdown()
 
 
 def publishing_to(hub, home, token=TOKEN):

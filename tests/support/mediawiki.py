@@ -2,15 +2,14 @@
 
 import os
 import re
-import socket
 import sqlite3
 import subprocess
-import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 from tests.support.needs import missing, program
+from tests.support.servers import free_port, wait_for_port
 
 INSTALLED = Path(os.environ.get("BNQA_MEDIAWIKI", "/usr/share/mediawiki"))
 
@@ -42,22 +41,6 @@ unset($_SERVER['PATH_INFO']);
 chdir($_SERVER['DOCUMENT_ROOT']);
 require $_SERVER['DOCUMENT_ROOT'] . "/$script";
 """
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
-def wait_for_port(port, seconds=120):
-    deadline = time.monotonic() + seconds
-    while True:
-        try:
-            return socket.create_connection(("127.0.0.1", port), 1).close()
-        except OSError:
-            if time.monotonic() > deadline:
-                raise
-            time.sleep(0.05)
 
 
 class MediaWiki:

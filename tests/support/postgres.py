@@ -7,8 +7,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from tests.support.mediawiki import free_port
 from tests.support.needs import program
+from tests.support.servers import free_port
 
 
 @contextmanager

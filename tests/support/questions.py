@@ -1,6 +1,5 @@
 """Small made-up inputs for the question generator."""
 
-import json
 import random
 import zlib
 
@@ -92,8 +91,3 @@ def made_up_rows(language, count, *, seed=0):
             "question": normalize(questions[asked].format(**facts)),
             "answers": {"text": [facts[asked]], "answer_start": [text.index(facts[asked])]},
         }
-
-
-def write_rows(path, rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
-    return path

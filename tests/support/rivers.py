@@ -1,6 +1,5 @@
 """Invented articles on rivers, regular enough for a tiny encoder to learn from in seconds."""
 
-import json
 import random
 
 from msgspec.structs import replace
@@ -8,6 +7,7 @@ from msgspec.structs import replace
 from bnqa.formats.squad import freeze
 from bnqa.records import Example, Label, SummarySpan
 from bnqa.text import normalize
+from tests.support.files import jsonl
 from tests.support.models import tiny_encoder
 
 _BANGLA = str.maketrans("0123456789", "০১২৩৪৫৬৭৮৯")
@@ -67,6 +67,5 @@ def write(path, examples):
             starts = [start for start, _ in one.label.answers]
             row["answers"] = {"text": one.answer_texts(one.label), "answer_start": starts}
             row["summary_spans"] = [{"start": a, "end": b} for _, a, b in one.label.summary]
-        rows.append(json.dumps(row, ensure_ascii=False) + "\n")
-    path.write_text("".join(rows), encoding="utf-8")
-    return path
+        rows.append(row)
+    return jsonl(path, *rows)

@@ -1,12 +1,29 @@
-"""Small local servers: files with ranges, Google's endpoint, and a proxy that misbehaves."""
+"""Ports, and small local servers: Google's endpoint, and a proxy that misbehaves."""
 
 import json
+import socket
 import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import requests
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_for_port(port, seconds=120):
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return socket.create_connection(("127.0.0.1", port), 1).close()
+        except OSError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -18,7 +35,7 @@ class Handler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):  # the client gave up, or was killed
             self.server.respond(self)
 
-    do_POST = do_GET
+    do_POST = do_PUT = do_GET
 
     def reply(self, body, status=200, headers=None, cut_at=None):
         body = body if isinstance(body, bytes) else json.dumps(body).encode()

@@ -11,9 +11,10 @@ from tasks.questions.generator import Generator
 from tasks.questions.recipes import QUICK
 from tasks.questions.records import Target
 from tests.support.cli import bnqa
+from tests.support.files import jsonl
 from tests.support.models import tiny_encoder
 from tests.support.needs import missing
-from tests.support.questions import SIZES, made_up_rows, write_rows
+from tests.support.questions import SIZES, made_up_rows
 
 SMALL = [f"--set={name}={size}" for name, size in SIZES.items()]
 SMALL += ["--set=learning_rate=0.02", "--set=dropout=0.1"]
@@ -29,7 +30,7 @@ def qg(*arguments):
 @pytest.fixture(scope="module")
 def bangla(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bangla")
-    file = write_rows(folder / "train.jsonl", made_up_rows("bn", 120))
+    file = jsonl(folder / "train.jsonl", *made_up_rows("bn", 120))
     qg("train", file, "--out", folder, "--epochs", 3, "--vectors", tiny_encoder(), *SMALL)
     return folder
 
@@ -38,8 +39,8 @@ def bangla(tmp_path_factory):
 def test_english_is_learnt_with_spacys_features(tmp_path):
     if not any(map(find_spec, asking.ENGLISH_PIPELINES[:2])):
         missing("spaCy's en_core_web_lg")
-    train = write_rows(tmp_path / "train.jsonl", made_up_rows("en", 120))
-    test = write_rows(tmp_path / "test.jsonl", made_up_rows("en", 20, seed=1))
+    train = jsonl(tmp_path / "train.jsonl", *made_up_rows("en", 120))
+    test = jsonl(tmp_path / "test.jsonl", *made_up_rows("en", 20, seed=1))
     qg("train", train, "--out", tmp_path, "--epochs", 3, *SMALL)
     (line,) = qg("evaluate", tmp_path, test, "--no-meteor")
     assert json.loads(line)["bleu4"] > 90
@@ -62,7 +63,7 @@ def test_without_spacys_model_english_falls_back_and_says_what_to_install(monkey
 def test_bangla_questions_are_written_for_a_file_that_has_none(bangla, tmp_path):
     rows = list(made_up_rows("bn", 6, seed=1))
     bare = [{name: row[name] for name in ("id", "title", "context", "answers")} for row in rows]
-    file = write_rows(tmp_path / "new.jsonl", [*bare, bare[0] | {"answers": []}])
+    file = jsonl(tmp_path / "new.jsonl", *bare, bare[0] | {"answers": []})
     done = bnqa("qg", "generate", bangla, file)
     written = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(one["id"], one["question"], [one["answer"]]) for one in written] == [
@@ -72,7 +73,7 @@ def test_bangla_questions_are_written_for_a_file_that_has_none(bangla, tmp_path)
 
 
 def test_another_parsers_conllu_is_accepted(bangla, tmp_path):
-    file = write_rows(tmp_path / "test.jsonl", made_up_rows("bn", 4, seed=1))
+    file = jsonl(tmp_path / "test.jsonl", *made_up_rows("bn", 4, seed=1))
     lines = []
     for sentence in qg("sentences", file):
         words = sentence.replace("।", " ।").split()
@@ -94,12 +95,12 @@ def test_another_parsers_conllu_is_accepted(bangla, tmp_path):
 
 
 def test_bad_input_names_its_cause(bangla, tmp_path):
-    english = write_rows(tmp_path / "english.jsonl", made_up_rows("en", 2))
+    english = jsonl(tmp_path / "english.jsonl", *made_up_rows("en", 2))
     (row,) = made_up_rows("bn", 1)
-    good = write_rows(tmp_path / "good.jsonl", [row])
-    empty = write_rows(tmp_path / "empty.jsonl", [row | {"answers": []}])
-    endless = write_rows(
-        tmp_path / "endless.jsonl", [row | {"context": row["context"][:-1] + " ক" * 10_000}]
+    good = jsonl(tmp_path / "good.jsonl", row)
+    empty = jsonl(tmp_path / "empty.jsonl", row | {"answers": []})
+    endless = jsonl(
+        tmp_path / "endless.jsonl", row | {"context": row["context"][:-1] + " ক" * 10_000}
     )
     for arguments, message in [
         (["generate", bangla, english], "writes Bangla"),

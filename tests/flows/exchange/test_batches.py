@@ -17,7 +17,8 @@ from bnqa.store.work import Wording, record_wording
 from bnqa.workspace import Workspace
 from flows.exchange.batches import export_batch
 from flows.exchange.importing import import_file
-from tests.support.exchange import GATES, LONG, RIVER, WET, counts, fill, item, jsonl, said
+from tests.support.exchange import GATES, LONG, RIVER, WET, counts, fill, item, said
+from tests.support.files import jsonl
 from tests.support.seed import add_item, article
 
 

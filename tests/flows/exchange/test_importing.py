@@ -16,7 +16,8 @@ from flows.exchange import entries, importing
 from flows.exchange.importing import import_file
 from flows.exchange.taking_back import take_back
 from tests.support.cli import bnqa
-from tests.support.exchange import FORT, GATES, LONG, RIVER, WET, counts, fill, item, jsonl, said
+from tests.support.exchange import FORT, GATES, LONG, RIVER, WET, counts, fill, item, said
+from tests.support.files import jsonl
 from tests.support.needs import data
 from tests.support.releases import add_set
 from tests.support.seed import add_item, add_label, article

@@ -19,9 +19,9 @@ from flows.stages.translate import translate
 from tasks.release.read import read_rows
 from tests.support.builds import collect, funnel_of, questions_of, reconfigured
 from tests.support.corpus import Corpus, nq_record, saved_page, write_shard
-from tests.support.mediawiki import free_port, mediawiki, wiki_settings
+from tests.support.mediawiki import mediawiki, wiki_settings
 from tests.support.seed import add_label
-from tests.support.servers import FaultyProxy, Google, pass_on, serving
+from tests.support.servers import FaultyProxy, Google, free_port, pass_on, serving
 
 # Questions 1 to 6 are on pages 0 to 5, and so are 7 to 12.
 CORPUS = Corpus(pages=6, questions=12)

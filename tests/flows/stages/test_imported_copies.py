@@ -7,7 +7,7 @@ from flows.stages.label_inputs import find_gold, make_job
 from flows.stages.release import release
 from tasks.release.leaks import Benchmarks
 from tasks.release.verify import verify
-from tests.support.exchange import jsonl
+from tests.support.files import jsonl
 from tests.support.releases import RIVER, answer, rewrite, rows_of
 from tests.support.seed import add_item, add_label, article
 

@@ -1,17 +1,11 @@
-import json
-
 import pytest
 
 from bnqa.errors import UserError
 from tasks.label.prediction_files import evaluate
 from tasks.label.scores import interval
+from tests.support.files import jsonl
 
 CONTEXT = "ঢাকা শহর ১৬১০ সালে রাজধানী হয়। ঢাকা বড়।"
-
-
-def lines(path, *rows):
-    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
-    return path
 
 
 @pytest.fixture
@@ -23,11 +17,11 @@ def gold(tmp_path):
         | {"answers": [{"text": text, "answer_start": 3} for text in texts]}
         for key, texts in answers.items()
     )
-    return lines(tmp_path / "gold.jsonl", *rows)
+    return jsonl(tmp_path / "gold.jsonl", *rows)
 
 
 def test_scores_read_bangla_and_a_missing_prediction_is_wrong(gold, tmp_path):
-    said = lines(
+    said = jsonl(
         tmp_path / "said.jsonl",
         {"id": "1", "answer": "1610", "accepted": True},
         {"id": 2, "answer": "ঢাকা।"},
@@ -46,13 +40,13 @@ def test_scores_read_bangla_and_a_missing_prediction_is_wrong(gold, tmp_path):
 
 
 def test_squads_own_prediction_format_is_read(gold, tmp_path):
-    said = lines(tmp_path / "said.json", {"1": "১৬১০ সালে", "2": "ঢাকা", "3": "", "4": None})
+    said = jsonl(tmp_path / "said.json", {"1": "১৬১০ সালে", "2": "ঢাকা", "3": "", "4": None})
     assert evaluate(gold, said)["exact_match"] == 100
 
 
 def test_a_json_list_with_another_name_for_the_answer_is_not_scored_as_blanks(gold, tmp_path):
     with pytest.raises(UserError, match="record 1: the field 'answer' is missing"):
-        evaluate(gold, lines(tmp_path / "said.json", [{"id": "1", "guess": "ঢাকা"}]))
+        evaluate(gold, jsonl(tmp_path / "said.json", [{"id": "1", "guess": "ঢাকা"}]))
 
 
 @pytest.mark.parametrize(
@@ -68,7 +62,7 @@ def test_a_json_list_with_another_name_for_the_answer_is_not_scored_as_blanks(go
 )
 def test_faulty_predictions_are_named(gold, tmp_path, rows, message):
     with pytest.raises(UserError, match=message):
-        evaluate(gold, lines(tmp_path / "said.jsonl", *rows))
+        evaluate(gold, jsonl(tmp_path / "said.jsonl", *rows))
 
 
 def test_questions_on_one_article_widen_the_interval():
