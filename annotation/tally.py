@@ -30,7 +30,7 @@ from bnqa.workspace import Workspace
 _FILE = "tally.json"
 _RECENT_FILE = "recent-counts.json"
 _SLOW_ITEMS = 20_000  # at which a count takes about a third of a second
-_RECOUNT_SECONDS = 30
+_RECOUNT_SECONDS = 5
 _PAUSE_TO_COUNT = 20  # how much longer than its last count a build waits for the next
 # Disagreements have an index of their own, and are counted from it.
 _TALLIED = [queue for queue in QUEUES.values() if queue.kind != "review"]

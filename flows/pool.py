@@ -25,10 +25,11 @@ def core_count(workers: int = 0) -> int:
 
 def process_pool(workers: int) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(workers, mp_context=context, initializer=_end_with_parent)
+    return ProcessPoolExecutor(workers, mp_context=context, initializer=_start_worker)
 
 
-def _end_with_parent() -> None:
+def _start_worker() -> None:
+    os.nice(10)  # the app and `status` have people waiting for them
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker without a traceback
     if parent := multiprocessing.parent_process():
         exit_after(parent.join)
