@@ -40,7 +40,7 @@ def write_table(
     table = [header, *([_guarded(row.get(one, ""), is_typed) for one in header] for row in cells)]
     with writing(path) as stream:
         if is_typed:
-            from bnqa.formats.xlsx import write_sheet  # openpyxl is slow to import
+            from bnqa.formats.xlsx import write_sheet  # slow to import
 
             stream.write(write_sheet(path, table, widths or {}, choices or {}))
         else:

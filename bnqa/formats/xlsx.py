@@ -13,10 +13,8 @@ from pathlib import Path
 from typing import Any
 
 import openpyxl
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Alignment, Font, NamedStyle
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.datavalidation import DataValidation
+import xlsxwriter
+from xlsxwriter.exceptions import FileCreateError
 
 from bnqa.errors import UserError
 
@@ -26,9 +24,8 @@ MAX_RATIO = 300  # of the two; only one thing repeated without end packs as tigh
 MAX_COLUMNS = 1024
 MAX_ROWS = 2**20  # Excel's own limit
 _MAX_EXACT = 10**15  # Excel keeps 15 digits of a number
-# A workbook writes the characters that XML forbids as _x000B_.
-_ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# A workbook writes the characters that XML forbids as _x000B_, or LibreOffice as _x000b_.
+_ESCAPED = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
 
 
 @contextmanager
@@ -95,38 +92,23 @@ def write_sheet(
     """A workbook whose cells are text, the empty ones too, so that `3-5` is not typed as a date."""
     if len(table) > MAX_ROWS:
         raise UserError(f"{path}: a workbook holds {MAX_ROWS:,} rows. Export fewer, or to .jsonl.")
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("bnqa")
-    sheet.freeze_panes = "A2"
-    wrapped = Alignment(wrap_text=True, vertical="top")
-    book.add_named_style(NamedStyle("bnqa", number_format="@", alignment=wrapped))
-    book.add_named_style(NamedStyle("bnqa header", number_format="@", font=Font(bold=True)))
-    for number, name in enumerate(table[0], 1):
-        letter = get_column_letter(number)
-        column = sheet.column_dimensions[letter]
-        column.width, column.number_format = widths.get(name, 20), "@"
-        column.alignment = wrapped
+    # openpyxl would write each Bangla letter as a seven-byte reference, which doubles the reading.
+    book = xlsxwriter.Workbook(data := io.BytesIO(), {"constant_memory": True, "use_zip64": True})
+    sheet = book.add_worksheet("bnqa")
+    sheet.freeze_panes(1, 0)
+    bold = book.add_format({"num_format": "@", "bold": True})
+    wrapped = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
+    for column, name in enumerate(table[0]):
+        sheet.set_column(column, column, widths.get(name, 20), wrapped)
         if name in choices:
-            offer = DataValidation(
-                "list", formula1=f'"{",".join(choices[name])}"', allow_blank=True
-            )
-            offer.add(f"{letter}2:{letter}{len(table)}")
-            sheet.data_validations.append(offer)
-    for style, rows in (("bnqa header", table[:1]), ("bnqa", table[1:])):
-        # Styling a cell costs more than writing it, so each column has one, used again and again.
-        cells = [WriteOnlyCell(sheet) for _ in table[0]]
-        for cell in cells:
-            cell.style = style
-        for row in rows:
-            sheet.append(list(map(_filled, cells, row)))
-    data = io.BytesIO()
-    book.save(data)
+            offer = {"validate": "list", "source": list(choices[name]), "show_error": False}
+            sheet.data_validation(1, column, len(table) - 1, column, offer)
+    for number, row in enumerate(table):
+        for column, text in enumerate(row):
+            if text:  # an empty cell takes its column's format
+                sheet.write_string(number, column, text, wrapped if number else bold)
+    try:
+        book.close()
+    except FileCreateError as error:
+        raise UserError(f"{path}: its temporary files were not written ({error}).") from error
     return data.getvalue()
-
-
-def _filled(cell: Any, text: str) -> Any:
-    if not text:
-        return None  # it takes its column's format
-    cell.value = _NEEDS_ESCAPE.sub(lambda one: f"_x{ord(one[0]):04X}_", text)
-    cell.data_type = "s"  # never a formula or an error value
-    return cell

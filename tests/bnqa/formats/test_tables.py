@@ -69,6 +69,11 @@ def test_the_guard_against_formulas_comes_off_a_csv_saved_again_as_a_workbook(tm
     assert read(tmp_path / "a.xlsx", data) == [{"en_title": "=1", "bn_title": "'tis"}]
 
 
+def test_a_control_character_is_read_as_excel_or_libreoffice_escapes_it(tmp_path):
+    data = workbook([list(COLUMNS), ["a_x000B_b", "a_x000b_b"]])
+    assert read(tmp_path / "a.xlsx", data) == [{"en_title": "a\vb", "bn_title": "a\vb"}]
+
+
 def test_a_workbook_s_numbers_read_as_they_show(tmp_path):
     data = workbook([list(COLUMNS), [1971.0, 3.5]])
     assert read(tmp_path / "a.xlsx", data) == [{"en_title": "1971", "bn_title": "3.5"}]
@@ -126,6 +131,8 @@ AWKWARD = [
     "'=quoted",
     "'tis",
     "#N/A",
+    "<r><t>&amp;</t></r>",
+    "https://example.org/{=1}",
     "007",
     '  "a", b;\tc\r\nd ',
     "form\x0cfeed _x000A_ _x0041_",
@@ -152,3 +159,14 @@ def test_no_cell_is_a_formula_or_too_long_for_excel(tmp_path):
     lines = (tmp_path / "a.csv").read_text(encoding="utf-8").splitlines()
     assert lines[0] == "\ufefftext,text +1,text +2"
     assert [line[0] for line in lines[1:7]] == ["'"] * 6
+
+
+def test_a_workbook_offers_choices_and_its_empty_cells_are_text(tmp_path):
+    rows = [{"question": "কোন নদী?", "verdict": ""}] * 3
+    write_table(tmp_path / "a.xlsx", rows, choices={"verdict": ["accept", "reject"]})
+    sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
+    (offer,) = sheet.data_validations.dataValidation
+    assert (str(offer.sqref), offer.formula1) == ("B2:B4", '"accept,reject"')
+    assert (sheet.freeze_panes, sheet.column_dimensions["A"].number_format) == ("A2", "@")
+    assert sheet.column_dimensions["A"].max == 2
+    assert "কোন".encode() in zipfile.ZipFile(tmp_path / "a.xlsx").read("xl/worksheets/sheet1.xml")
