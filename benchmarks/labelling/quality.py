@@ -22,7 +22,7 @@ from tasks.label.outcomes import Kind, Outcome, Prediction, outcomes
 from tasks.label.passages import overlap
 from tasks.label.scores import interval, percent, score_answers
 
-PLOT = Path(__file__).parents[2] / "docs/performance/labelling-precision.svg"
+PLOT = Path(__file__).parents[2] / "docs/quality/labelling-precision.svg"
 SPLITS = 20
 
 
