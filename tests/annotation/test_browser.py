@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Route, expect
 from sqlalchemy import select, update
 
 from annotation import people
@@ -181,12 +181,13 @@ def test_questions_go_through_every_screen_into_a_release(workspace, visit):
 def test_work_survives_a_reload_a_lost_connection_and_a_lost_reply(workspace, visit):
     ask(workspace, "first", "second", "third", "fourth")
     tab = visit("person")
+    tab.intercept_turns()
     tab.open("answer")
     tab.drag("১৯৯৪")
     tab.page.reload()
     assert (tab.item(), tab.answers(), tab.summary()) == ("first", ["১৯৯৪"], [sentence("১৯৯৪")])
 
-    tab.page.route("**/api/queues/*", lambda route: route.abort())
+    tab.on_turn = Route.abort
     tab.press("Enter", "5", "z", "4")
     assert tab.item() == "third"  # prefetched
     expect(tab(".status")).to_contain_text("4 kept here")
@@ -195,6 +196,7 @@ def test_work_survives_a_reload_a_lost_connection_and_a_lost_reply(workspace, vi
 
     tab.page.close()
     tab.page = tab.context.new_page()
+    tab.on_turn = Route.continue_
     tab.page.route("**/api/queues/*", lambda route: (route.fetch(), route.abort()), times=1)
     tab.page.goto(f"{tab.url}/#answer")
     assert (tab.item(), tab.answers()) == ("third", ["১৯৯৮"])
@@ -402,15 +404,15 @@ def test_every_reason_for_a_drop_has_a_bangla_name():
 def test_work_is_kept_through_a_refused_host_and_another_persons_sign_in(workspace, visit):
     ask(workspace, "first", "second", "third")
     tab = visit("person")
+    tab.intercept_turns()
     tab.open("answer")
-    refusal = {"status": 400, "json": {"detail": "Unknown host."}}
-    tab.page.route("**/api/queues/*", lambda route: route.fulfill(**refusal))
+    tab.on_turn = lambda route: route.fulfill(status=400, json={"detail": "Unknown host."})
     tab.press("4")
     expect(tab(".status")).to_contain_text("1 kept here")
     expect(tab("#toast")).to_have_text("Unknown host.")
 
     tab.context.request.get(f"{tab.url}/join/{invite(workspace, 'other')[1]}")
-    tab.page.unroute("**/api/queues/*")
+    tab.on_turn = Route.continue_
     expect(tab("h1")).to_have_text("You are not signed in")
     tab.page.goto(f"{tab.url}/join/{invite(workspace, 'person')[1]}")
     tab.wait(".home")

@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Route, expect, sync_playwright
 
 from bnqa.text import normalize
 from tests.support.annotators import invite
@@ -55,6 +55,13 @@ class Tab:
 
     def __call__(self, selector):
         return self.page.locator(selector)
+
+    def intercept_turns(self):
+        """From now on, `on_turn` gets the route of each request to a queue. At first all pass."""
+        self.on_turn = Route.continue_
+        self.context.route("**/api/queues/*", lambda route: self.on_turn(route))
+        # A page that is already open can still get a request past a new route.
+        self.page.reload()
 
     def wait(self, selector):
         self(selector).first.wait_for()
