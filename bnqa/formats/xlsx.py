@@ -15,6 +15,7 @@ from typing import Any
 import openpyxl
 import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.worksheet import Worksheet
 
 from bnqa.errors import UserError
 
@@ -26,6 +27,7 @@ MAX_ROWS = 2**20  # Excel's own limit
 _MAX_EXACT = 10**15  # Excel keeps 15 digits of a number
 # A workbook writes the characters that XML forbids as _x000B_, or LibreOffice as _x000b_.
 _ESCAPED = re.compile(r"_x((?i:00[01][0-9A-F]|005F|FFF[EF]))_")
+_TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9a-fA-F]{4})")
 
 
 @contextmanager
@@ -83,6 +85,13 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+class _Sheet(Worksheet):
+    @staticmethod
+    def _escape_control_characters(text: str) -> str:
+        """XlsxWriter's own misses an underscore that two codes share, as in `_x0041_x000A_`."""
+        return _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
 def write_sheet(
     path: Path,
     table: Sequence[Sequence[str]],
@@ -94,7 +103,7 @@ def write_sheet(
         raise UserError(f"{path}: a workbook holds {MAX_ROWS:,} rows. Export fewer, or to .jsonl.")
     # openpyxl would write each Bangla letter as a seven-byte reference, which doubles the reading.
     book = xlsxwriter.Workbook(data := io.BytesIO(), {"constant_memory": True, "use_zip64": True})
-    sheet = book.add_worksheet("bnqa")
+    sheet = book.add_worksheet("bnqa", _Sheet)
     sheet.freeze_panes(1, 0)
     bold = book.add_format({"num_format": "@", "bold": True})
     wrapped = book.add_format({"num_format": "@", "text_wrap": True, "valign": "top"})
