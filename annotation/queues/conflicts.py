@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, select
 
 from annotation.audit.auditors import standing, verdict_history
+from annotation.errors import BilingualError
 from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Accept, Action, Reject, Undo
 from bnqa.bangla.text import one_line
-from bnqa.errors import UserError
 from bnqa.records import TRUSTED, Task
 from bnqa.store.history import current_wording, oldest_first, wording_histories
 from bnqa.store.schema.app import Lease, ratings
@@ -29,9 +29,13 @@ _RATINGS = (
 )
 
 
-class ConflictError(UserError):
+class ConflictError(BilingualError):
     def __init__(self) -> None:
-        super().__init__("The item has changed since it was shown. Reload the page to see how.")
+        super().__init__(
+            "The item has changed since it was shown. Reload the page to see how.",
+            "আপনি খোলার পরে প্রশ্নটিতে পরিবর্তন হয়েছে। পাতাটি আবার খুলে দেখুন।",
+            status=409,
+        )
 
 
 def row_key(lease: Lease, action_key: str) -> str:

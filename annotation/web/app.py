@@ -14,9 +14,9 @@ from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 
 from annotation import people
+from annotation.errors import BilingualError
 from annotation.people import Person
 from annotation.planning.advice import first_work, read_plan
-from annotation.queues.conflicts import ConflictError
 from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Turn
 from annotation.queues.reopening import find_rulings
@@ -79,9 +79,9 @@ def create_app(
     @app.exception_handler(UnicodeDecodeError)
     @app.exception_handler(RecursionError)
     async def refuse(_request: Request, error: Exception) -> Response:
-        return JSONResponse(
-            {"detail": str(error)}, 409 if isinstance(error, ConflictError) else 422
-        )
+        if isinstance(error, BilingualError):
+            return JSONResponse({"detail": str(error), "detail_bn": error.bangla}, error.status)
+        return JSONResponse({"detail": str(error)}, 422)
 
     @app.exception_handler(StoreError)
     async def try_later(_request: Request, error: Exception) -> Response:

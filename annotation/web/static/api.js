@@ -1,13 +1,24 @@
 // Requests to the server, and what this browser stores for the person who is signed in.
 
+import { pick, t } from "./language.js";
+
 const TIMEOUT_MS = 30_000;
 
+const GENERAL = { 400: "error_address", 401: "signed_out", 403: "error_role", 404: "error_absent" };
+
+/** The server's reason in the person's language. One that has no Bangla gets a general one. */
+export const reasonOf = ({ status, detail, detail_bn: bangla }) =>
+  pick([typeof detail === "string" ? detail : null, bangla]) ?? t(GENERAL[status] ?? "error_other");
+
 export class Refusal extends Error {
-  constructor(status, detail) {
-    super(detail);
-    this.status = status;
+  constructor(status, reply) {
+    super(reasonOf({ ...reply, status }));
+    Object.assign(this, { status, reply });
   }
 }
+
+/** What to tell the person about any error of `api`. */
+export const explain = (error) => (error instanceof Refusal ? error.message : t("offline"));
 
 /** The reply's JSON. Throws a Refusal if the server gave a reason, and other errors if not. */
 export async function api(path, body) {
@@ -23,7 +34,7 @@ export async function api(path, body) {
   if (response.ok) return response.json();
   if (response.status >= 500) throw new Error(response.statusText);
   // A proxy's error page is not JSON, so it throws here and counts as a lost connection.
-  throw new Refusal(response.status, (await response.json()).detail);
+  throw new Refusal(response.status, await response.json());
 }
 
 export const me = {};

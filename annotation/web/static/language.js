@@ -13,6 +13,13 @@ export function switchLanguage() {
 /** One of an [English, Bangla] pair. */
 export const pick = (pair) => pair[language === "bn" ? 1 : 0];
 
+/** Register a folder's strings. Its own strings.js calls this, and its screen imports that file. */
+export function addStrings(strings) {
+  const taken = Object.keys(strings).filter((name) => Object.hasOwn(STRINGS, name));
+  if (taken.length) throw new Error(`These strings are defined twice: ${taken}`);
+  Object.assign(STRINGS, strings);
+}
+
 /** A string by name, with `value` in place of its {}. A name that is not listed shows as it is. */
 export function t(name, value) {
   return Object.hasOwn(STRINGS, name) ? pick(STRINGS[name]).replace("{}", () => value) : name;

@@ -1,6 +1,6 @@
 // The frame around every screen, and which screen the address shows.
 
-import { api, me, Refusal } from "./api.js";
+import { api, explain, me } from "./api.js";
 import { auditScreen } from "./label/audit.js";
 import { dashboardPage } from "./dashboard.js";
 import { button, fill, h, toast } from "./dom.js";
@@ -148,7 +148,7 @@ async function route() {
   } catch (error) {
     if (signal.aborted) return;
     if (error.status === 401) return signedOut();
-    const cause = h("p", error instanceof Refusal ? error.message : t("offline"));
+    const cause = h("p", explain(error));
     present(() => ({
       element: notice("failed", cause, button(t("look_again"), "R", route)),
       keys: { r: route },

@@ -1,4 +1,4 @@
-// Every string of the interface, as [English, Bangla].
+// The shared strings of the interface, as [English, Bangla]. A folder may have its own strings.js.
 
 export const STRINGS = {
   // The frame and the home page
@@ -56,6 +56,10 @@ export const STRINGS = {
   offline: ["No connection to the server", "সার্ভারের সঙ্গে সংযোগ নেই"],
   offline_keeping: ["No connection: {} kept here to send", "সংযোগ নেই: {}টি কাজ এখানে জমা আছে"],
   failed: ["This page could not be opened", "পাতাটি খোলা গেল না"],
+  error_address: ["The server does not accept this address. Tell the project's admin.", "সার্ভার এই ঠিকানা গ্রহণ করছে না। প্রকল্পের অ্যাডমিনকে জানান।"],
+  error_role: ["You are not allowed to do this. Ask the project's admin.", "আপনার এটি করার অনুমতি নেই। প্রকল্পের অ্যাডমিনকে জিজ্ঞেস করুন।"],
+  error_absent: ["This was not found.", "এটি খুঁজে পাওয়া যায়নি।"],
+  error_other: ["The server did not accept this.", "সার্ভার এটি গ্রহণ করেনি।"],
   signed_out: ["You are not signed in", "আপনি সাইন ইন করে নেই"],
   signed_out_means: ["Open the link that you were sent. If it no longer works, ask the project's admin for a new one. Unsent work is kept in this browser.", "আপনাকে পাঠানো লিংকটি খুলুন। সেটি কাজ না করলে প্রকল্পের অ্যাডমিনের কাছে নতুন লিংক চান। না-পাঠানো কাজ এই ব্রাউজারে জমা থাকবে।"],
   all_done: ["Nothing is waiting here", "এখানে কোনো কাজ বাকি নেই"],

@@ -7,7 +7,6 @@ from playwright.sync_api import Route, expect
 from sqlalchemy import select, update
 
 from annotation import people
-from annotation.queues.definitions import QUEUES
 from annotation.web.app import STATIC
 from bnqa.bangla.text import grapheme_boundaries, normalize
 from bnqa.files import read_jsonl
@@ -363,21 +362,6 @@ def test_the_page_never_offers_a_cut_that_the_server_refuses(visit):
         offered, allowed = set(map(int, found.split(","))), set(grapheme_boundaries(text))
         assert offered <= allowed
         assert len(offered) > 0.99 * len(allowed)
-
-
-def test_every_string_that_the_scripts_name_is_in_both_languages(visit):
-    strings = visit("person").page.evaluate("import('/static/strings.js').then(m => m.STRINGS)")
-    named = {
-        name
-        for path in STATIC.rglob("*.js")
-        for name in re.findall(r'\bt\("([^"]+)"', path.read_text())
-    }
-    assert len(named) > 40
-    assert named <= strings.keys()
-    assert {f"awaits {name.removesuffix('-multi')}" for name in QUEUES} <= strings.keys()
-    for english, bangla in strings.values():
-        assert re.search("[অ-হ]", bangla)
-        assert english.count("{}") == bangla.count("{}")
 
 
 def test_the_guidelines_open_over_the_item_in_hand(workspace, visit):

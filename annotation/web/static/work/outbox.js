@@ -66,8 +66,7 @@ function finish(entry, refusal) {
   const work = entry.work ?? stored.get(draft) ?? {};
   const isSave = !["skip", "undo"].includes(action.type);
   if (refusal && action.type !== "skip") {
-    const { status, message } = refusal;
-    stored.set(name, { queue, item, action, work, status, message });
+    stored.set(name, { ...refusal.reply, queue, item, action, work, status: refusal.status });
   } else if (isSave && stored.get(name)?.action.lease === action.lease) stored.remove(name);
   stored.remove(entry.name);
 }

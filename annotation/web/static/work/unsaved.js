@@ -1,7 +1,7 @@
 // Work that the server refused: the notice that stays until it is dealt with, and the choice
 // between it and the item's newer state.
 
-import { me } from "../api.js";
+import { me, reasonOf } from "../api.js";
 import { button, h } from "../dom.js";
 import { number, t } from "../language.js";
 import { discard } from "./outbox.js";
@@ -63,7 +63,7 @@ export function choiceScreen(work) {
   const element = h(
     ".sheet.choice",
     h("h1", t("not_saved"), " ", reason(entry)),
-    entry.status === 422 && h("p.prompt", { lang: "en" }, entry.message),
+    entry.status === 422 && h("p.prompt", reasonOf(entry)),
     card.question_en && h("p", { lang: "en" }, card.question_en),
     reworded && part(t("question_before"), bangla(earlier)),
     !card.verdict && part(t("question_now"), bangla(card.question)),
