@@ -2,12 +2,11 @@
 
 import logging
 import mimetypes
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Any
 
 import msgspec
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import APIRouter, FastAPI, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.middleware.gzip import GZipMiddleware
 from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
@@ -20,24 +19,22 @@ from annotation.planning.advice import first_work, read_plan
 from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Turn
 from annotation.queues.reopening import find_rulings
-from annotation.queues.service import AnnotationService
 from annotation.queues.tally import counts
+from annotation.web.context import Context, json_reply
 from annotation.web.dashboard import dashboard
 from annotation.web.guard import Guard
 from bnqa.bangla import look_alikes
 from bnqa.errors import StoreError, UserError
-from bnqa.keys import digest
 from bnqa.workspace import Workspace
 
 STATIC = Path(__file__).parent / "static"
 SIGNED_IN_SECONDS = 365 * 86_400
 
+# Each adds the routes of one part of the app.
+ROUTERS: list[Callable[[Context], APIRouter]] = []
+
 # The Windows registry may call it text/plain, which browsers refuse to run as a module.
 mimetypes.add_type("text/javascript", ".js")
-
-
-def _json(value: Any) -> Response:
-    return Response(msgspec.json.encode(value), media_type="application/json")
 
 
 def _may_work(person: Person, queue: str) -> bool:
@@ -48,10 +45,9 @@ def create_app(
     workspace: Workspace, *, hosts: Collection[str] = (), any_address: bool = False
 ) -> FastAPI:
     store, settings = workspace.store, workspace.settings.annotation
-    service = AnnotationService(workspace)
+    context = Context(workspace)
+    service, signed_in = context.service, context.signed_in
     service.warm_up()
-    # Cookies ignore the port, so two workspaces on one machine need two names.
-    cookie = f"bnqa-{digest(str(workspace.root))[:8]}"
 
     app = FastAPI(openapi_url=None)
     if any_address or hosts or settings.url:  # on loopback, compressing only costs time
@@ -65,14 +61,8 @@ def create_app(
         return Response(module, media_type="text/javascript")
 
     app.mount("/static", StaticFiles(directory=STATIC))
-
-    def signed_in(request: Request) -> Person:
-        with store.read() as db:
-            person = people.sign_in(db, request.cookies.get(cookie, ""))
-        # A page that was left open must not work as whoever signed in after it.
-        if person is None or request.headers.get("x-bnqa-author", person.author) != person.author:
-            raise HTTPException(401, "Open your sign-in link. `bnqa invite NAME` makes one.")
-        return person
+    for make_router in ROUTERS:
+        app.include_router(make_router(context))
 
     @app.exception_handler(UserError)
     @app.exception_handler(msgspec.DecodeError)
@@ -99,7 +89,7 @@ def create_app(
             if not _may_work(person, name):
                 raise HTTPException(403, "Only an admin adjudicates.")
             asked = msgspec.json.decode(body, type=Turn)
-            return _json(service.turn(QUEUES[name], person.author, asked))
+            return json_reply(service.turn(QUEUES[name], person.author, asked))
 
         return await run_in_threadpool(turn)
 
@@ -108,7 +98,9 @@ def create_app(
         person = signed_in(request)
         with store.read() as db:
             waiting = counts(db, workspace).queues
-        return _json({name: count for name, count in waiting.items() if _may_work(person, name)})
+        return json_reply(
+            {name: count for name, count in waiting.items() if _may_work(person, name)}
+        )
 
     @app.get("/api/plan")
     def first_step(request: Request) -> Response:
@@ -116,27 +108,25 @@ def create_app(
         with store.read() as db:
             plan = read_plan(db, workspace)
         if person.role == "admin":
-            return _json(plan.first)
+            return json_reply(plan.first)
         own = {name: count for name, count in plan.counts.queues.items() if _may_work(person, name)}
-        return _json(first_work(plan.steps, own) or {})
+        return json_reply(first_work(plan.steps, own) or {})
 
     @app.get("/api/me")
     def me(request: Request) -> Response:
-        return _json(signed_in(request)._asdict())
+        return json_reply(signed_in(request)._asdict())
 
     @app.get("/api/dashboard")
     def figures(request: Request) -> Response:
-        if signed_in(request).role != "admin":
-            raise HTTPException(403, "Only an admin sees the dashboard.")
+        context.admin(request)
         with store.read() as db:
-            return _json(dashboard(db, workspace))
+            return json_reply(dashboard(db, workspace))
 
     @app.get("/api/rulings")
     def rulings(request: Request, search: str = "") -> Response:
-        if signed_in(request).role != "admin":
-            raise HTTPException(403, "Only an admin adjudicates.")
+        context.admin(request)
         with store.read() as db:
-            return _json(find_rulings(db, search))
+            return json_reply(find_rulings(db, search))
 
     @app.get("/join/{token}")
     def join(token: str, request: Request) -> Response:
@@ -146,7 +136,7 @@ def create_app(
         response = RedirectResponse("/", 303)
         secure = request.url.scheme == "https" or settings.url.startswith("https:")
         response.set_cookie(
-            cookie, token, SIGNED_IN_SECONDS, httponly=True, samesite="lax", secure=secure
+            context.cookie, token, SIGNED_IN_SECONDS, httponly=True, samesite="lax", secure=secure
         )
         return response
 

@@ -2,17 +2,16 @@
 
 import { api, explain, me } from "./api.js";
 import { auditScreen } from "./label/audit.js";
-import { dashboardPage } from "./dashboard.js";
 import { button, fill, h, toast } from "./dom.js";
-import { guidelinesPage, showGuidelines } from "./guidelines.js";
+import { showGuidelines } from "./guidelines.js";
 import { showHelp } from "./help.js";
 import { homePage, myQueues } from "./home.js";
 import { bind, confirmed } from "./keys.js";
 import { labelScreen } from "./label/label.js";
 import { language, number, switchLanguage, t } from "./language.js";
 import { connection, sync, unsaved, unsent } from "./work/outbox.js";
+import { myPages, readAddress } from "./pages.js";
 import { rateScreen } from "./rate.js";
-import { rulingsPage } from "./rulings.js";
 import { choiceScreen, replacedWork, unsavedNotice } from "./work/unsaved.js";
 import { verifyScreen } from "./verify.js";
 import { Work } from "./work/work.js";
@@ -47,8 +46,8 @@ const notice = (name, ...more) => h(".sheet.notice", h("h1", t(name)), more);
 
 function showFrame() {
   const { work } = connection;
-  const page = location.hash.slice(1);
-  const tab = (name) =>
+  const { page } = readAddress();
+  const tab = ({ name }) =>
     h("a", { href: `#${name}`, "aria-current": page === name ? "page" : null }, t(name));
   const top = document.getElementById("top");
   top.classList.toggle("working", Boolean(work));
@@ -59,7 +58,7 @@ function showFrame() {
     status,
     work?.history.length > 0 && button(t("undo"), "Z", work.undo, ".quiet"),
     work && button(t("guidelines"), "G", showGuidelines, ".quiet.wide"),
-    me.author && h("nav", !work && tab("guidelines"), me.role === "admin" && tab("dashboard")),
+    me.author && h("nav", myPages().filter((one) => one.hasTab?.(work)).map(tab)),
     work && button(t("shortcuts"), "?", help, ".quiet.keyboard"),
     button(language === "bn" ? "English" : "বাংলা", null, switchLanguage, ".quiet.language"),
   );
@@ -125,7 +124,7 @@ function signedOut() {
 
 async function route() {
   connection.work?.leave();
-  const page = location.hash.slice(1);
+  const { page, ...address } = readAddress();
   present(() => ({ element: h("p.loading", t("loading")) }));
   const { signal } = leaving;
   try {
@@ -140,11 +139,10 @@ async function route() {
       chosenItem = undefined;
       return showFrame();
     }
-    if (page === "guidelines") return present(() => ({ element: guidelinesPage() }));
-    if (page === "rulings" && me.role === "admin") return present(() => rulingsPage(openItem));
-    if (page !== "dashboard") return present(homePage);
-    const element = await dashboardPage();
-    if (!signal.aborted) present(() => ({ element }));
+    const own = myPages().find(({ name }) => name === page);
+    if (!own) return present(homePage);
+    const built = await own.load({ ...address, openItem, signal });
+    if (!signal.aborted) present(() => built);
   } catch (error) {
     if (signal.aborted) return;
     if (error.status === 401) return signedOut();
