@@ -121,8 +121,8 @@ def _write(
 ) -> dict[str, Any]:
     # Loading pyarrow would take a run with nothing to do longer than all the rest.
     from flows.stages.leaks import read_leak_check
-    from tasks.release.selection import Selection
-    from tasks.release.write import write_data, write_pages
+    from tasks.release.writing.selection import Selection
+    from tasks.release.writing.write import write_data, write_pages
 
     settings, candidates = workspace.settings, inputs.candidates()
     simulated = frozenset(key for key, one in certificates.items() if one.simulated and one.target)

@@ -25,11 +25,11 @@ from tasks.release.manifest import (
     describe,
     write_manifest,
 )
-from tasks.release.pages import render_card, render_report
-from tasks.release.parquet import RowFile
+from tasks.release.pages.render import render_card, render_report
 from tasks.release.read import read_file
 from tasks.release.rows import Row
-from tasks.release.selection import Selection
+from tasks.release.writing.parquet import RowFile
+from tasks.release.writing.selection import Selection
 
 _ROWS_A_MESSAGE = 100_000
 

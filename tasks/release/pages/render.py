@@ -10,11 +10,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from bnqa.keys import digest
 from bnqa.licenses import is_shareable
-from tasks.release import thesis
-from tasks.release.claims import claims
 from tasks.release.examples import Shown
 from tasks.release.layout import SPLITS, file_of
 from tasks.release.manifest import Manifest
+from tasks.release.pages import thesis
+from tasks.release.pages.claims import claims
 
 
 def _as_text(value: object) -> str:
@@ -23,7 +23,7 @@ def _as_text(value: object) -> str:
 
 
 _TEMPLATES = Environment(
-    loader=PackageLoader("tasks.release"),
+    loader=PackageLoader("tasks.release.pages"),
     autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
     trim_blocks=True,

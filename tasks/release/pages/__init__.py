@@ -1,0 +1,1 @@
+"""What people read: the card, the report and the tables for a paper."""

@@ -1,0 +1,1 @@
+"""Choosing a release's rows, and writing its files."""
