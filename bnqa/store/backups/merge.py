@@ -30,6 +30,7 @@ from bnqa.store.pages import merge_pages
 from bnqa.store.schema.app import leases, people, ratings, second_opinions
 from bnqa.store.schema.audit import audit_batches, audit_cards, audit_rows, audit_verdicts
 from bnqa.store.schema.chat import CHAT_TOKENS, chat_prompts, chat_replies
+from bnqa.store.schema.checks import check_answers, checks
 from bnqa.store.schema.columns import Json
 from bnqa.store.schema.core import (
     SPENT,
@@ -56,7 +57,7 @@ _BY_PRIMARY_KEY = (
     *(predictions, audit_batches, audit_rows, audit_cards),
     *(shards, translations, links, imports, chat_replies, chat_prompts),
 )
-_BY_KEY = (wordings, labels, ratings, audit_verdicts)
+_BY_KEY = (wordings, labels, ratings, audit_verdicts, checks, check_answers)
 MERGED = (pages, page_titles, *_BY_PRIMARY_KEY, *_BY_KEY, people, notes)
 
 # What follows from the verdicts of both stores, and is worked out again when audits are settled.

@@ -39,9 +39,13 @@ leases = Table(
     Column("tab", Name),  # the browser tab that holds it; any of the author's if null
     Column("seen", Names),  # the keys of the rows that a save may replace
     Column("action_keys", Names),  # of the actions received, so that a repeat is ignored
+    Column("purpose", Name),  # practice or check; null for real work
+    Column("slot", Integer),  # a check's number in its author's schedule
     Index(None, "item_id", "queue"),
-    Index(None, "author", "queue", "state"),
+    Index(None, "author", "queue", "state", "finished_at", "seconds"),
 )
+_IS_CHECK = leases.c.purpose.is_not(None)
+Index("ix_leases_checks", leases.c.author, sqlite_where=_IS_CHECK, postgresql_where=_IS_CHECK)
 
 
 class Lease(NamedTuple):
@@ -63,6 +67,8 @@ class Lease(NamedTuple):
     tab: str | None = None
     seen: tuple[str, ...] | None = None
     action_keys: tuple[str, ...] | None = None
+    purpose: str | None = None
+    slot: int | None = None
 
 
 # Items that `author` has labelled, and that somebody else must now label too.

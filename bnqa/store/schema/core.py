@@ -118,6 +118,7 @@ labels = Table(
     Column("created_at", Double, nullable=False),
     Column("retracts", Name),  # the key of the label that this row takes out of force
     Index(None, "item_id", "task"),
+    Index(None, "author", "created_at"),
 )
 
 # What an item's labels come to. Only a settled item has a label that counts.

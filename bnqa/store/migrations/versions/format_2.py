@@ -21,6 +21,8 @@ def upgrade() -> None:
     _add_journal()
     _remove_calibration_split()
     _add_lease_state()
+    _add_checks()
+    _index_work_by_person()
     _add_chat()
     _add_audits()
     _convert_audits()
@@ -101,6 +103,48 @@ def _add_lease_state() -> None:
     op.add_column("leases", sa.Column("tab", NAME))
     op.add_column("leases", sa.Column("seen", sa.Text()))
     op.add_column("leases", sa.Column("action_keys", sa.Text()))
+
+
+def _add_checks() -> None:
+    def create(name: str, *own: sa.Column[Any]) -> None:
+        op.create_table(
+            name,
+            sa.Column("id", sa.Integer(), nullable=False),
+            *(sa.Column(one, NAME, nullable=False) for one in ("key", "item_id", "task", "author")),
+            *(sa.Column(one, sa.Text(), nullable=False) for one in ("question", "document_ids")),
+            sa.Column("label", sa.Text()),
+            sa.Column("created_at", sa.Double(), nullable=False),
+            *own,
+            sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f(f"fk_{name}_item_id")),
+            sa.PrimaryKeyConstraint("id", name=op.f(f"pk_{name}")),
+            sa.UniqueConstraint("key", name=op.f(f"uq_{name}_key")),
+        )
+
+    create("checks", sa.Column("note", sa.Text(), nullable=False))
+    create(
+        "check_answers",
+        sa.Column("kind", NAME),
+        sa.Column("made_by", NAME, nullable=False),
+        sa.Column("adjudicates", sa.Boolean(), nullable=False),
+        sa.Column("suggestion_shown", sa.Boolean(), nullable=False),
+        sa.Column("seconds", sa.Double()),
+        sa.Column("retracts", NAME),
+    )
+    op.create_index("ix_checks_item_id_task", "checks", ["item_id", "task"])
+    op.create_index("ix_check_answers_author_item_id", "check_answers", ["author", "item_id"])
+    op.add_column("leases", sa.Column("purpose", NAME))
+    op.add_column("leases", sa.Column("slot", sa.Integer()))
+    only = sa.text("purpose IS NOT NULL")
+    op.create_index(
+        "ix_leases_checks", "leases", ["author"], sqlite_where=only, postgresql_where=only
+    )
+
+
+def _index_work_by_person() -> None:
+    op.create_index("ix_labels_author_created_at", "labels", ["author", "created_at"])
+    op.drop_index("ix_leases_author_queue_state", "leases")
+    columns = ["author", "queue", "state", "finished_at", "seconds"]
+    op.create_index("ix_leases_" + "_".join(columns), "leases", columns)
 
 
 def _add_audits() -> None:
