@@ -139,9 +139,14 @@ def upsert(
         db.execute(_upsert(db.dialect.name, table, tuple(rows[0]) if replace else ()), rows)
 
 
+def insert_of(dialect: str, table: Table) -> Any:
+    """The dialect's own INSERT, which has ON CONFLICT."""
+    return import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+
+
 @cache
 def _upsert(dialect: str, table: Table, replaced: tuple[str, ...]) -> Insert:
-    insert = import_module(f"sqlalchemy.dialects.{dialect}").insert(table)
+    insert = insert_of(dialect, table)
     key = [column.name for column in table.primary_key]
     if changes := {name: insert.excluded[name] for name in replaced if name not in key}:
         return insert.on_conflict_do_update(index_elements=key, set_=changes)

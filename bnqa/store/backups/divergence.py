@@ -31,7 +31,7 @@ class Divergence:
                 for row in (row for row in rows if row.key not in shared):
                     self._only_in_store[row.item_id].add(_scope(row._mapping))
 
-    def add(self, only_in_backup: Iterable[Mapping[str, Any]]) -> None:
+    def add(self, only_in_backup: Iterable[Mapping[Any, Any]]) -> None:
         for row in only_in_backup if self._only_in_store else ():
             scopes = self._only_in_store.get(row["item_id"], set())
             can_replace = _EVERYBODY in (*scopes, _scope(row)) or _scope(row) in scopes

@@ -1,13 +1,13 @@
 """New names for a backup's imports, where the store has other imports under the same names."""
 
 import logging
-from typing import Any
 
 from sqlalchemy import Connection, Table, func, select
 
 from bnqa.batching import batched
 from bnqa.keys import digest
 from bnqa.records import OWN_ORIGINS
+from bnqa.store.backups.copying import Computed
 from bnqa.store.history import oldest_first
 from bnqa.store.schema.core import items, labels, wordings
 from bnqa.store.schema.imports import imports
@@ -40,16 +40,27 @@ class Renaming:
                 message = "The backup has another set named “%s”. It is restored as “%s”."
                 logging.getLogger("bnqa").warning(message, origin, name)
 
-    def apply(self, table: Table, rows: list[dict[str, Any]]) -> None:
-        for row in rows if self._authors or self._items else ():
-            if table is items and row["id"] in self._items:
-                row["origin"], row["id"] = self._items[row["id"]]
-            if row.get("item_id") in self._items:
-                row["item_id"] = self._items[row["item_id"]][1]
-            if row.get("author") in self._authors:
-                row["author"] = self._authors[row["author"]]
-            if table is imports and row["import_id"] not in self._known:
-                row["name"] = self._sets.get(row["name"], row["name"])
+    def item_id(self, old: str) -> str:
+        return self._items[old][1] if old in self._items else old
+
+    def changes(self, table: Table) -> dict[str, Computed]:
+        found = {}
+        if self._authors:
+            found["author"] = Computed(lambda old: self._authors.get(old, old), ("author",))
+        if self._items:
+            found["item_id"] = Computed(self.item_id, ("item_id",))
+        if self._items and table is items:
+            found["id"] = Computed(self.item_id, ("id",))
+            found["origin"] = Computed(self._origin, ("id", "origin"))
+        if self._items and table is imports:
+            found["name"] = Computed(self._import_name, ("import_id", "name"))
+        return found
+
+    def _origin(self, item_id: str, old: str) -> str:
+        return self._items[item_id][0] if item_id in self._items else old
+
+    def _import_name(self, import_id: str, old: str) -> str:
+        return old if import_id in self._known else self._sets.get(old, old)
 
 
 def _clashing_authors(source: Connection, target: Connection) -> dict[str, str]:

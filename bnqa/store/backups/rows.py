@@ -4,7 +4,19 @@ import logging
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, Table, Text, select, type_coerce
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Row,
+    Table,
+    TableClause,
+    Text,
+    select,
+    true,
+    type_coerce,
+)
+from sqlalchemy.types import TypeEngine
 
 from bnqa.records import READER
 from bnqa.store.schema.columns import Json
@@ -15,13 +27,25 @@ _TELL_EVERY = 100_000
 log = logging.getLogger("bnqa")
 
 
+def stored_type(column: Column[Any]) -> TypeEngine[Any]:
+    """JSON is left as text."""
+    return Text() if isinstance(column.type, Json) else column.type
+
+
+def is_backed_up(table: TableClause) -> ColumnElement[bool]:
+    """The reader's predictions belong to a model, which is in no backup."""
+    return table.c.predictor != READER if table.name == predictions.name else true()
+
+
 def stored_rows(db: Connection, table: Table, size: int) -> Iterator[Sequence[Row[Any]]]:
-    """In batches, with JSON left as text. Numbered rows come in order."""
-    columns = (type_coerce(one, Text) if isinstance(one.type, Json) else one for one in table.c)
-    query = select(*columns).order_by(table.autoincrement_column).execution_options(yield_per=size)
-    if table is predictions:  # the reader's belong to a model, which is in no backup
-        query = query.where(predictions.c.predictor != READER)
-    for number, rows in enumerate(db.execute(query).partitions(), 1):
+    """In batches. Numbered rows come in order."""
+    query = select(*(type_coerce(one, stored_type(one)) for one in table.c))
+    query = query.where(is_backed_up(table)).order_by(table.autoincrement_column)
+    for number, rows in enumerate(db.execute(query.execution_options(yield_per=size)).partitions()):
+        tell_progress(table, number * size)
         yield rows
-        if number * size % _TELL_EVERY == 0:
-            log.info("Copied %s rows of %s", f"{number * size:,}", table.name)
+
+
+def tell_progress(table: Table, copied: int) -> None:
+    if copied and copied % _TELL_EVERY == 0:
+        log.info("Copied %s rows of %s", f"{copied:,}", table.name)

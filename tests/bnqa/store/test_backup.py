@@ -1,6 +1,6 @@
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 from sqlalchemy import insert, select
@@ -8,6 +8,7 @@ from sqlalchemy import insert, select
 from annotation.people import find, invite, sign_in
 from bnqa.errors import UserError
 from bnqa.records import Label
+from bnqa.store.backups.copying import Copier
 from bnqa.store.backups.files import Backup, back_up
 from bnqa.store.database import get_metadata, set_metadata
 from bnqa.store.examples import load_examples, select_items
@@ -189,3 +190,35 @@ def test_a_cut_backup_is_refused(workspace, tmp_path, kept):
     path.write_bytes(path.read_bytes()[:kept])
     with pytest.raises(UserError, match="not a whole bnqa backup"):
         Backup(path)
+
+
+def test_a_wording_saved_during_a_restore_meets_the_restored_wordings(
+    workspace, tmp_path, monkeypatch
+):
+    fill(workspace, [1, 2])
+    back_up(workspace.store, {}, tmp_path / "saved")
+    new, add_missing = Workspace.create(tmp_path / "new", {}), Copier.add_missing
+
+    def then_propose(copier, table, *arguments):
+        add_missing(copier, table, *arguments)
+        if table is items:
+            said = {"action": "proposed", "made_by": "model", "author": "translator"}
+            with new.store.write() as db:
+                record_wording(db, Wording(key="late", item_id="001", text="অন্য?", **said))
+
+    monkeypatch.setattr(Copier, "add_missing", then_propose)
+    merge(tmp_path / "saved", new)
+    assert work_in(new) == work_in(workspace)
+
+
+@pytest.mark.parametrize("is_sqlite", [True, pytest.param(False, marks=pytest.mark.slow)])
+def test_a_store_in_use_gets_every_row_in_short_transactions(workspace, tmp_path, is_sqlite):
+    fill(workspace, range(205))
+    back_up(workspace.store, {}, tmp_path / "saved")
+    with nullcontext("") if is_sqlite else postgres() as url:
+        busy = Workspace.create(tmp_path / "busy", {"run": {"store": url}} if url else {})
+        with busy.store.write() as db:
+            invite(db, "Karim")
+        assert merge(tmp_path / "saved", busy)["labels"] == 205
+        assert merge(tmp_path / "saved", busy)["labels"] == 0
+        assert work_in(busy) == work_in(workspace)
