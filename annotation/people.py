@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from sqlalchemy import Connection, bindparam, select, update
 
+from annotation.errors import BilingualError
 from bnqa.bangla.text import one_line
-from bnqa.errors import UserError
 from bnqa.store.database import upsert
 from bnqa.store.schema.app import leases, people
 
@@ -37,11 +37,23 @@ def find(db: Connection, name: str) -> Person | None:
     return next((person for person in everyone if person.name.casefold() == wanted), None)
 
 
+def require(db: Connection, name: str) -> Person:
+    """The person with this name or pseudonym."""
+    by_pseudonym = select(*people.c["author", "name", "role"]).filter_by(author=name.strip())
+    if found := find(db, name) or db.execute(by_pseudonym).first():
+        return Person(*found)
+    raise BilingualError(
+        f"Nobody is called {name}. `bnqa people` lists the names.", f"{name} নামে কেউ নেই।"
+    )
+
+
 def invite(db: Connection, name: str, role: Role | None = None) -> tuple[Person, str]:
     """A person and their new token. Somebody known keeps their pseudonym; their old link ends."""
     name = one_line(name)
     if not 0 < len(name) <= MAX_NAME:
-        raise UserError(f"A name needs 1 to {MAX_NAME} characters.")
+        raise BilingualError(
+            f"A name needs 1 to {MAX_NAME} characters.", "নাম ১ থেকে ১০০ অক্ষরের হতে হবে।"
+        )
     # Random, so that it tells nothing of the name and two workspaces never share one.
     person = find(db, name) or Person(f"annotator-{secrets.token_hex(4)}", name, "annotator")
     person = person._replace(role=role or person.role)
@@ -52,9 +64,7 @@ def invite(db: Connection, name: str, role: Role | None = None) -> tuple[Person,
 
 def revoke(db: Connection, name: str) -> Person:
     """End a person's link and free the items that they hold. Their work stays."""
-    person = find(db, name)
-    if person is None:
-        raise UserError(f"Nobody is called {name}. `bnqa people` lists the names.")
+    person = require(db, name)
     db.execute(update(people).where(people.c.author == person.author).values(token_hash=None))
     held = update(leases).where(leases.c.author == person.author, leases.c.state == "held")
     db.execute(held.values(state="lapsed"))

@@ -1,7 +1,7 @@
 """The verdicts that stand, and how well each auditor catches planted wrong answers."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import comb
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, select
 from bnqa.batching import batched
 from bnqa.records import Label
 from bnqa.store.history import in_force, oldest_first
+from bnqa.store.retractions.conditions import ignoring_people
 from bnqa.store.schema.audit import audit_cards, audit_verdicts
 
 _HONEST_MISS_RATE = 0.15
@@ -63,9 +64,10 @@ def is_missed(verdict: Row[Any]) -> bool:
     return bool(verdict.marks.get("qa", all(verdict.marks.values())))
 
 
-def records_of(verdicts: Iterable[Row[Any]]) -> defaultdict[str, Record]:
+def records_of(history: Sequence[Row[Any]]) -> defaultdict[str, Record]:
+    """Retracted verdicts stay on the record, or retracting misses would make others count."""
     records: defaultdict[str, Record] = defaultdict(Record)
-    for verdict in verdicts:
+    for verdict in standing(ignoring_people(history)):
         if verdict.planted:
             caught, missed = records[verdict.author]
             was_missed = is_missed(verdict)
@@ -75,14 +77,14 @@ def records_of(verdicts: Iterable[Row[Any]]) -> defaultdict[str, Record]:
 
 def record_of(db: Connection, author: str) -> Record:
     own = verdict_history(db, audit_verdicts.c.author == author, audit_cards.c.planted)
-    return records_of(standing(own))[author]
+    return records_of(own)[author]
 
 
 def counted_verdicts(db: Connection) -> list[Row[Any]]:
     """The standing verdicts of everybody who is not disqualified."""
-    verdicts = standing(verdict_history(db))
-    barred = {author for author, one in records_of(verdicts).items() if one.is_disqualified}
-    return [verdict for verdict in verdicts if verdict.author not in barred]
+    history = verdict_history(db)
+    barred = {author for author, one in records_of(history).items() if one.is_disqualified}
+    return [verdict for verdict in standing(history) if verdict.author not in barred]
 
 
 def wrong_labels(db: Connection, task: str) -> dict[str, list[Label]]:

@@ -10,6 +10,7 @@ from bnqa.keys import draw
 from bnqa.records import READER, Label
 from bnqa.settings import Settings
 from bnqa.store.examples import in_pool, is_askable, is_current, select_items
+from bnqa.store.retractions.reader import is_reader_distrusted
 from bnqa.store.schema.audit import Subject, audit_batches, audit_rows
 from bnqa.store.schema.core import flags, items, pages, predictions
 
@@ -38,6 +39,8 @@ def sources(db: Connection, settings: Settings) -> list[Source]:
     """In the order in which they get the items. Our reader is the weakest, so it comes last."""
     columns = predictions.c["task", "predictor", "model"]
     found = list(map(Source._make, db.execute(select(*columns, func.count()).group_by(*columns))))
+    if is_reader_distrusted(db):
+        found = [one for one in found if one.predictor != READER]
     found.sort(key=lambda one: (one.predictor == READER, one))
     if settings.translate.verify == "sample":
         size = db.execute(select(func.count()).select_from(flags)).scalar_one()

@@ -16,6 +16,7 @@ from bnqa.batching import batched
 from bnqa.keys import digest
 from bnqa.store.database import get_metadata, set_metadata
 from bnqa.store.history import in_force
+from bnqa.store.retractions.reader import review_reader
 from bnqa.store.schema.audit import audit_batches, audit_rows, audit_verdicts
 from bnqa.store.schema.core import labels, pages, wordings
 from bnqa.workspace import Workspace
@@ -45,6 +46,7 @@ def settle(workspace: Workspace) -> None:
     for state in (None, "certified", "reserved"):
         for one in changed:
             _set_states(workspace, one, state)
+    review_reader(store)
     with store.write(keep_tally=True) as db:
         for one in changed:
             applied = update(audit_batches).values(applied=keys[one.batch.subject])
@@ -74,7 +76,7 @@ def _confirm_labels(workspace: Workspace) -> None:
     with workspace.store.read() as db:
         history, confirmed, marks = verdict_history(db), _confirmed_keys(db), read_marks(db)
     verdicts = standing(history)
-    trusted = {author: record.confirms_labels for author, record in records_of(verdicts).items()}
+    trusted = {author: record.confirms_labels for author, record in records_of(history).items()}
     counted = [one for one in verdicts if trusted.get(one.author, True)]
     right = ((one, [one.parts[part] for part in one.parts if one.marks[part]]) for one in counted)
     # Where two auditors differ, neither decides: the item goes to its ordinary queue.
@@ -83,7 +85,8 @@ def _confirm_labels(workspace: Workspace) -> None:
         for one, keys in right
         if keys and not one.planted and all(marks.get((key, False)) for key in keys)
     }
-    due = [one for one in history if (one.key in wanted) != (one.key in confirmed)]
+    # A retracted verdict's label was retracted with it, and comes back with it.
+    due = [one for one in in_force(history) if (one.key in wanted) != (one.key in confirmed)]
     for some in batched(sorted(due, key=lambda one: one.key in wanted), 50):
         with workspace.store.write() as db:
             confirm(db, some, [one for one in some if one.key in wanted])

@@ -9,6 +9,7 @@ from annotation.exchange.labelling import content
 from annotation.exchange.matching import Target
 from annotation.exchange.options import Options
 from bnqa.store.history import in_force, standing_wordings
+from bnqa.store.retractions.conditions import ignoring_people
 from bnqa.store.work import Judgement, Wording
 
 
@@ -27,7 +28,9 @@ class Attribution:
         if not (earlier and target.labels and entry.raw_label):
             return []
         owned = [
-            row for row in in_force(target.labels) if row.task == entry.task and earlier.owns(row)
+            row
+            for row in in_force(ignoring_people(target.labels))
+            if row.task == entry.task and earlier.owns(row)
         ]
         person = earlier.pseudonym("human", entry.author)
         wrong = [row for row in owned if row.label and row.author == person]
@@ -49,7 +52,7 @@ class Attribution:
         still_true = stated and (stated.action, stated.text, stated.made_by)
         return [
             row
-            for row in standing_wordings(target.wordings)
+            for row in standing_wordings(ignoring_people(target.wordings))
             if earlier and earlier.owns(row) and row.made_by == "human"
             if (row.action, row.text, row.made_by) != still_true
         ]

@@ -8,7 +8,9 @@ from annotation.exchange.entries import Entry
 from annotation.exchange.judging import Judged
 from annotation.exchange.matching import Target
 from annotation.exchange.options import Options
+from annotation.exchange.report import RETRACTED
 from bnqa.store.history import current_wording, in_force
+from bnqa.store.retractions.conditions import retracted_with_person
 from bnqa.store.work import Judgement
 
 
@@ -37,6 +39,8 @@ def decide(entry: Entry, judged: Judged, target: Target, options: Options) -> De
     own = next(mine, None)
     # An earlier import, with --articles perhaps, may have placed more of the same label.
     is_known = own and (content(own) == said or (judged.placed.faults and _is_part(judgement, own)))
+    if not is_known and _is_retracted(judged, target):
+        return Decision(overruled=RETRACTED)
     if (
         own
         and not is_known
@@ -59,6 +63,16 @@ def decide(entry: Entry, judged: Judged, target: Target, options: Options) -> De
         return decision._replace(overruled="a ruling stands (--replace reopens the review)")
     every = (row for row in in_force(target.labels) if row.adjudicates and row.label)
     return decision._replace(rulings=tuple(row for row in every if row.task == judgement.task))
+
+
+def _is_retracted(judged: Judged, target: Target) -> bool:
+    """Whether its author gave this label before, and was retracted."""
+    label = judged.judgement
+    return any(
+        content(row) == content(label) or (judged.placed.faults and _is_part(label, row))
+        for row in retracted_with_person(target.labels)
+        if row.label and row.author == label.author
+    )
 
 
 def _is_later(own: Any, entry: Entry, said: Any, target: Target, options: Options) -> bool:

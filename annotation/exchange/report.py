@@ -8,6 +8,7 @@ from bnqa.errors import UserError
 
 SHOWN = 20
 MAX_COLUMNS = 100  # that are named as ignored
+RETRACTED = "it was retracted with its author (`bnqa retract --undo` brings it back)"
 
 
 @dataclass

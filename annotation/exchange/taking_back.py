@@ -23,6 +23,7 @@ from bnqa.store.history import (
 )
 from bnqa.store.journal import Changes, write_atomically
 from bnqa.store.retractions import retract_label, retract_wording
+from bnqa.store.retractions.conditions import ignoring_people
 from bnqa.store.schema.core import labels, wordings
 from bnqa.workspace import Workspace
 
@@ -72,16 +73,20 @@ def _choose(known: list[Import], request: Request) -> Import | None:
 def _retractions(db: Connection, chosen: Import, *, replace: bool) -> Iterator[Changes]:
     touched = (select(table.c.item_id).where(chosen.has_key(table)) for table in (labels, wordings))
     for ids in batched(db.scalars(union(*touched)).all(), BATCH):
-        standing = {one: standing_wordings(its) for one, its in wording_histories(db, ids).items()}
-        worded = [row for rows in standing.values() for row in rows if chosen.owns(row)]
+        # Rows retracted with their author go too, or `retract --undo` would bring them back.
+        wording_history = wording_histories(db, ids)
+        stated = (standing_wordings(ignoring_people(its)) for its in wording_history.values())
+        worded = [row for rows in stated for row in rows if chosen.owns(row)]
         histories = [one for task in TASKS for one in label_histories(db, ids, task).values()]
         for history in histories if worded and not replace else ():
-            _refuse_lost_answers(chosen, standing.get(history[0].item_id, []), history)
+            _refuse_lost_answers(
+                chosen, standing_wordings(wording_history[history[0].item_id]), history
+            )
         # A ruling that the import retracted counts again. Its own retracted rows do not.
         labelled = [
             row
             for history in histories
-            for row in in_force(history)
+            for row in in_force(ignoring_people(history))
             if chosen.owns(row) and (row.label or row.adjudicates)
         ]
         if rows := worded + labelled:

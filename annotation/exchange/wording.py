@@ -9,9 +9,11 @@ from annotation.exchange.identity import invited
 from annotation.exchange.marks import wording_mark
 from annotation.exchange.matching import NOT_BANGLA, LeftOut, Target
 from annotation.exchange.options import TASKS, Options
+from annotation.exchange.report import RETRACTED
 from bnqa.bangla.text import has_bangla
 from bnqa.records import TRUSTED, MadeBy
 from bnqa.store.history import current_wording, standing_wordings
+from bnqa.store.retractions.conditions import retracted_with_person
 from bnqa.store.work import Wording
 
 _HINT = " (--replace overrules it)"
@@ -68,6 +70,9 @@ def new_wording(
     own = [row for row in standing if row.author == wording.author]
     if current and _already_states(current, wording):
         return None, None
+    retracted = retracted_with_person(target.wordings)
+    if any(row.author == wording.author and _already_states(row, wording) for row in retracted):
+        return None, RETRACTED
     if own and _already_states(own[-1], wording) and not options.replace:
         return None, "the translation was imported before, and has been superseded" + _HINT
     note = None

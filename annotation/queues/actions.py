@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, Table, insert, select
 
 from annotation.audit.auditors import record_of
 from annotation.audit.verdicts import record_verdict
@@ -18,6 +18,7 @@ from bnqa.errors import UserError
 from bnqa.records import Label
 from bnqa.store.agreement import CRITERIA
 from bnqa.store.double_labelling import ask_second
+from bnqa.store.retractions.conditions import is_retracted
 from bnqa.store.schema.app import Lease, ratings
 from bnqa.store.schema.audit import audit_verdicts
 from bnqa.store.schema.core import labels, wordings
@@ -123,13 +124,19 @@ def _wording(key: str, lease: Lease, action: Action) -> Wording:
     )
 
 
+def _replaced_row(db: Connection, table: Table, lease: Lease) -> Any:
+    """The marks that stood when the lease was given out, unless they were retracted since."""
+    was_seen = table.c.key.in_(lease.seen or ())
+    return db.execute(select(table).where(was_seen, ~is_retracted(table, table))).first()
+
+
 def _record_rating(db: Connection, key: str, lease: Lease, action: Action) -> bool:
     if _is_stored(db, QUEUES[lease.queue], key):
         return False
     row = {"key": key, "item_id": lease.item_id, "question": lease.question, "author": lease.author}
     source: object = action
     if isinstance(action, Undo):  # back to the marks that this lease replaced, if any
-        source = db.execute(select(ratings).where(ratings.c.key.in_(lease.seen or ()))).first()
+        source = _replaced_row(db, ratings, lease)
     marks = {name: getattr(source, name, None) for name in CRITERIA}
     db.execute(insert(ratings), row | marks | {"created_at": time.time()})
     return True
@@ -138,8 +145,7 @@ def _record_rating(db: Connection, key: str, lease: Lease, action: Action) -> bo
 def _record_verdict(db: Connection, key: str, lease: Lease, action: Action) -> bool:
     marks: Any = action.marks if isinstance(action, Judge) else None
     if isinstance(action, Undo):  # back to the verdict that this lease replaced, if any
-        replaced = audit_verdicts.c.key.in_(lease.seen or ())
-        marks = db.scalar(select(audit_verdicts.c.marks).where(replaced))
+        marks = getattr(_replaced_row(db, audit_verdicts, lease), "marks", None)
     card_id, author = leases.key_of(lease), lease.author
     return record_verdict(
         db, key=key, card_id=card_id, marks=marks, author=author, seconds=action.seconds

@@ -13,7 +13,8 @@ from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Accept, Action, Reject, Undo
 from bnqa.bangla.text import one_line
 from bnqa.records import TRUSTED, Task
-from bnqa.store.history import current_wording, oldest_first, wording_histories
+from bnqa.store.history import current_wording, wording_histories
+from bnqa.store.retractions.conditions import is_standing
 from bnqa.store.schema.app import Lease, ratings
 from bnqa.store.schema.audit import audit_verdicts
 from bnqa.store.schema.core import items
@@ -22,10 +23,10 @@ from bnqa.store.work import standing_labels
 Rows = list[Row[Any]]
 
 _QUESTION = select(items.c.question).where(items.c.id == bindparam("item"))
-_RATINGS = (
-    select(ratings)
-    .where(ratings.c.item_id == bindparam("item"), ratings.c.author == bindparam("author"))
-    .order_by(*oldest_first(ratings))
+_RATING = select(ratings).where(
+    ratings.c.item_id == bindparam("item"),
+    ratings.c.author == bindparam("author"),
+    is_standing(ratings),
 )
 
 
@@ -53,8 +54,7 @@ def replaceable_rows(db: Connection, lease: Lease, *, is_labelled: bool = True) 
         on_card = audit_verdicts.c.card_id == lease.card_id
         return standing(verdict_history(db, on_card, audit_verdicts.c.author == lease.author))
     if queue.kind == "rate":
-        own = db.execute(_RATINGS, {"item": lease.item_id, "author": lease.author}).all()
-        return [row for row in own[-1:] if row.grammar is not None]
+        return list(db.execute(_RATING, {"item": lease.item_id, "author": lease.author}))
     if queue.kind == "verify":
         answers = _labels(db, lease, "single", "multi") if is_labelled else []
         return _trusted([_current_wording(db, lease)]) + answers

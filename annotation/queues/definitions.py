@@ -26,8 +26,9 @@ from annotation.audit.parts import QUEUE_OF
 from bnqa.records import TRUSTED, Task
 from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.examples import has_labels, is_accepted, is_askable, is_audited_as, is_verified
-from bnqa.store.schema.app import leases, second_opinions
-from bnqa.store.schema.audit import audit_cards
+from bnqa.store.retractions.conditions import RETRACTING, is_standing
+from bnqa.store.schema.app import leases, ratings, second_opinions
+from bnqa.store.schema.audit import audit_cards, audit_verdicts
 from bnqa.store.schema.core import (
     document_sets,
     gold,
@@ -52,6 +53,15 @@ def _has(table: Table, *conditions: Condition) -> Exists:
 def _among(table: Table, *conditions: Condition) -> Condition:
     """As `_has`, where the rows are so few that a search should start from them."""
     return items.c.id.in_(select(table.c.item_id).where(*conditions).correlate(None))
+
+
+def _was_retracted(kind: Kind) -> Condition:
+    """`bnqa retract` has taken a lease's work out, so its author may do the item again."""
+    table = {"verify": wordings, "audit": audit_verdicts, "rate": ratings}.get(kind, labels)
+    on = "card_id" if kind == "audit" else "item_id"
+    same = table.c[on] == leases.c[on], table.c.created_at > leases.c.finished_at
+    is_own = table.c.key.startswith(RETRACTING + leases.c.author)
+    return exists().where(*same, is_own).correlate(leases)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,7 +114,8 @@ class Queue:
     def unseen(self) -> Condition:
         """The person has neither done nor skipped it. A reworded question is a new one."""
         mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question)
-        return ~self._leased(mine, (leases.c.state == "done") | (leases.c.state == "skipped"))
+        is_done = (leases.c.state == "done") & ~_was_retracted(self.kind)
+        return ~self._leased(mine, is_done | (leases.c.state == "skipped"))
 
     @cached_property
     def free(self) -> Condition:
@@ -194,7 +205,7 @@ def _audit(task: str) -> Queue:
 
 _unusable = _settled("single", (labels.c.kind == "bad_question") | (labels.c.kind == "wrong_page"))
 _sampled = is_audited_as("translation", "certified", "reserved")
-_rated = _has(leases, leases.c.queue == "rate", leases.c.state == "done")
+_rated = _has(ratings, is_standing(ratings))
 # Ratings judge the generator, so they take its own wording, even of a question since rejected.
 _first_wording = select(wordings.c.text).where(wordings.c.item_id == items.c.id).correlate(items)
 
@@ -227,7 +238,6 @@ QUEUES = {
 def sample_left(db: Connection, queue: Queue, settings: AnnotationSettings) -> int | None:
     """How many more items a queue that takes a random sample wants. None for the others."""
     if queue.kind == "rate":
-        rated = select(func.count(leases.c.item_id.distinct()))
-        rated = rated.where(leases.c.queue == "rate", leases.c.state == "done")
+        rated = select(func.count(ratings.c.item_id.distinct())).where(is_standing(ratings))
         return max(settings.rating_size - db.execute(rated).scalar_one(), 0)
     return None

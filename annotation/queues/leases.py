@@ -29,6 +29,7 @@ from annotation.queues.definitions import AUTHOR, QUEUES, Condition, Queue
 from annotation.queues.tally import tracking
 from bnqa.batching import batched
 from bnqa.store.examples import has_labels
+from bnqa.store.retractions.reader import is_trusted_hint
 from bnqa.store.schema.app import Lease, leases, second_opinions
 from bnqa.store.schema.audit import audit_cards
 from bnqa.store.schema.core import hints, items, pages
@@ -44,7 +45,9 @@ _HELD = (
 _ONE = select(leases).where(leases.c.id == TARGET)
 _CHANGE = update(leases).where(leases.c.id == TARGET)
 _INSERT = insert(leases)
-_HINT = select(hints).where(hints.c.item_id == TARGET, hints.c.task == bindparam("task"))
+_HINT = select(hints).where(
+    hints.c.item_id == TARGET, hints.c.task == bindparam("task"), is_trusted_hint
+)
 
 
 class Holder(NamedTuple):

@@ -7,13 +7,14 @@ from statistics import fmean
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, Row, and_, exists, func, select, tuple_
+from sqlalchemy import Connection, Row, and_, func, select
 
 from bnqa.batching import batched
 from bnqa.metrics import exact_match, sentence_f1, token_f1
 from bnqa.records import TRUSTED, Task
 from bnqa.store.consensus import answers_agree
 from bnqa.store.history import latest_labels, oldest_first
+from bnqa.store.retractions.conditions import is_standing
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.core import documents, labels
 
@@ -119,12 +120,5 @@ def _independent_labels(db: Connection, task: Task) -> list[list[Row[Any]]]:
 
 
 def rating_results(db: Connection) -> Ratings:
-    later = ratings.alias()
-    replaced = exists().where(
-        later.c.item_id == ratings.c.item_id,
-        later.c.author == ratings.c.author,
-        tuple_(*oldest_first(later)) > tuple_(*oldest_first(ratings)),
-    )
-    query = select(*ratings.c[CRITERIA]).where(ratings.c.grammar.is_not(None), ~replaced)
-    rows = db.execute(query).all()
+    rows = db.execute(select(*ratings.c[CRITERIA]).where(is_standing(ratings))).all()
     return Ratings(len(rows), *(_mean([row[at] for row in rows]) for at in range(len(CRITERIA))))

@@ -19,6 +19,7 @@ from bnqa.records import Task
 from bnqa.store.database import Store, upsert
 from bnqa.store.double_labelling import ask_second
 from bnqa.store.pages import find_pages
+from bnqa.store.retractions.by_person import Retraction, apply_retraction
 from bnqa.store.schema.app import OFFLINE, leases
 from bnqa.store.schema.core import items, predictions
 from bnqa.store.schema.imports import imports, journal
@@ -42,6 +43,7 @@ class Changes(Struct, kw_only=True):
     predictions: list[dict[str, Any]] = []
     returned: list[tuple[Task, str, str]] = []  # task, item and question of offline answers
     double_share: float = 0.0
+    retraction: Retraction | None = None
 
 
 def write_atomically(store: Store, batches: Sequence[Changes]) -> None:
@@ -70,12 +72,14 @@ def finish(store: Store) -> None:
     with store.read() as db:
         left = db.execute(select(*journal.c["id", "write"]).where(_COMMITTED).order_by("id")).all()
     for number, (batch, write) in enumerate(left):
-        if number % _LOG_EVERY == 0:
-            log.info("Saving an import: batch %d of %d.", number + 1, len(left))
         taken = delete(journal).filter_by(id=batch, write=write).returning(journal.c.changes)
         with store.write() as db:
             if encoded := db.scalar(taken):
-                _apply(db, msgspec.json.decode(encoded, type=Changes))
+                changes = msgspec.json.decode(encoded, type=Changes)
+                if number % _LOG_EVERY == 0:
+                    what = "a retraction" if changes.retraction else "an import"
+                    log.info("Saving %s: batch %d of %d.", what, number + 1, len(left))
+                _apply(db, changes)
 
 
 def discard_uncommitted(store: Store) -> None:
@@ -99,6 +103,8 @@ def read_complete(store: Store) -> Iterator[Connection]:
 
 
 def _apply(db: Connection, changes: Changes) -> None:
+    if changes.retraction:
+        apply_retraction(db, changes.retraction)
     upsert(db, imports, changes.imports)
     pages = find_pages(db, {title for _, title in changes.items.values()})
     upsert(db, items, [row | {"page_id": pages[title]} for row, title in changes.items.values()])

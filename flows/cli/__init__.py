@@ -9,7 +9,18 @@ import typer
 
 from bnqa.errors import UserError
 from bnqa.passwords import hide_passwords
-from flows.cli import clean, exchange, label, nq, operate, questions, release, serve, workspace
+from flows.cli import (
+    clean,
+    exchange,
+    label,
+    nq,
+    operate,
+    questions,
+    release,
+    retract,
+    serve,
+    workspace,
+)
 from flows.runtime.logs import heartbeat, log_to_stderr
 
 app = typer.Typer(
@@ -18,7 +29,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (workspace, serve, exchange, label, release, questions, nq, clean, operate):
+for module in (workspace, serve, retract, exchange, label, release, questions, nq, clean, operate):
     app.add_typer(module.commands)
 
 

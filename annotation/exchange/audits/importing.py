@@ -17,10 +17,11 @@ from annotation.exchange.audits.reading import Judged, read_sheet
 from annotation.exchange.audits.updating import unless_running
 from annotation.exchange.identity import find_author
 from annotation.exchange.options import Maker
-from annotation.exchange.report import Faults, Report
+from annotation.exchange.report import RETRACTED, Faults, Report
 from bnqa.batching import batched
 from bnqa.errors import UserError
 from bnqa.records import MadeBy
+from bnqa.store.retractions.conditions import ignoring_people, retracted_with_person
 from bnqa.store.schema.app import OFFLINE, leases, people
 from bnqa.workspace import Workspace
 
@@ -90,7 +91,7 @@ def take_back_verdicts(
             pseudonym = find_author(db, author) if author else None
             verdicts = [
                 one
-                for one in standing(verdict_history(db))
+                for one in standing(ignoring_people(verdict_history(db)))
                 if _lease_of(one) in own and pseudonym in (None, one.author)
             ]
             held = select(leases.c.id).where(leases.c.author == OFFLINE, leases.c.state == "held")
@@ -130,9 +131,12 @@ def _new_verdicts(
     *,
     replace: bool,
 ) -> list[tuple[Judged, MadeBy]]:
-    verdicts, faults, new = standing(verdict_history(db)), Faults(), []
-    records, by_card = records_of(verdicts), defaultdict(list)
-    for one in verdicts:
+    history, faults, new = verdict_history(db), Faults(), []
+    records, by_card = records_of(history), defaultdict(list)
+    retracted = {
+        (one.author, one.card_id, _lease_of(one)) for one in retracted_with_person(history)
+    }
+    for one in standing(history):
         if one.author == author or not records[one.author].is_disqualified:
             by_card[one.card_id].append(one)
     names = {one.author: one.name for one in db.execute(select(people))}
@@ -144,7 +148,10 @@ def _new_verdicts(
         stays_simulated = maker is None and earlier and earlier.made_by == "simulated"
         made_by: MadeBy = "simulated" if maker == "model" or stays_simulated else "human"
         report.made_by[made_by] += 1
-        if earlier and not own:  # one person's verdict must not count as two people's
+        if not own and (author, row.card.id, row.card.lease) in retracted:
+            report.superseded += 1
+            report.note(row.place, RETRACTED)
+        elif earlier and not own:  # one person's verdict must not count as two people's
             name = names.get(earlier.author)
             report.superseded += 1
             report.note(row.place, f"it was imported as {name}'s verdict, which stands")
@@ -178,7 +185,7 @@ def _update_audits(workspace: Workspace) -> bool:
 
 def _findings(db: Connection, rows: Sequence[Judged], name: str, author: str) -> list[str]:
     """Never which rows were planted, since the auditor may be shown the report."""
-    record = records_of(standing(verdict_history(db)))[author]
+    record = records_of(verdict_history(db))[author]
     if record.is_disqualified:
         trust = f"{name} has passed too many planted wrong rows: none of their verdicts counts."
     elif not record.confirms_labels:

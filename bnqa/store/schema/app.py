@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
 
 from bnqa.records import Label
-from bnqa.store.schema.columns import Json, Name, metadata
+from bnqa.store.schema.columns import Json, Name, metadata, retractions_index
 from bnqa.store.schema.core import Names
 
 people = Table(
@@ -93,4 +93,6 @@ ratings = Table(
     Column("answerability", Integer),
     Column("author", Name, nullable=False),
     Column("created_at", Double, nullable=False),
+    Column("retracts", Name),  # the key of the rating that this row takes out of force
+    retractions_index(),
 )

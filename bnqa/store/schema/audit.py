@@ -6,7 +6,7 @@ from msgspec import Struct
 from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
 
 from bnqa.records import Dataset, Label
-from bnqa.store.schema.columns import Json, Name, metadata
+from bnqa.store.schema.columns import Json, Name, metadata, retractions_index
 from bnqa.store.schema.core import Names
 
 # What a verdict is about: a row of a dataset, or the translation of a question.
@@ -101,4 +101,5 @@ audit_verdicts = Table(
     Column("retracts", Name),  # the key of a verdict that this takes out of force
     Column("seconds", Double),
     Column("created_at", Double, nullable=False),
+    retractions_index(),
 )

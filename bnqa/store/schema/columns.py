@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from sqlalchemy import Dialect, MetaData, String, Text, TypeDecorator
+from sqlalchemy import Dialect, Index, MetaData, String, Text, TypeDecorator, text
 
 metadata = MetaData(
     naming_convention={
@@ -16,6 +16,12 @@ metadata = MetaData(
 
 # Byte order on both databases, so that "order by id" gives the same release on each.
 Name = String().with_variant(String(collation="C"), "postgresql")
+
+
+def retractions_index() -> Index:
+    """Of the few rows of a history that name another in `retracts`."""
+    only = text("retracts IS NOT NULL")
+    return Index(None, "retracts", sqlite_where=only, postgresql_where=only)
 
 
 class Json(TypeDecorator[Any]):

@@ -13,7 +13,7 @@ from sqlalchemy import (
 )
 
 from bnqa.records import Block, Evidence, Label
-from bnqa.store.schema.columns import Json, Name, metadata
+from bnqa.store.schema.columns import Json, Name, metadata, retractions_index
 
 Names = Json(tuple[str, ...])
 
@@ -96,6 +96,8 @@ wordings = Table(
     Column("seconds", Double),
     Column("created_at", Double, nullable=False),
     Column("retracts", Name),  # the key of the wording that this row takes out of force
+    Index(None, "author", "created_at"),
+    retractions_index(),
 )
 
 # Append-only: each label, with the exact question and text that it was made on.
@@ -118,6 +120,7 @@ labels = Table(
     Column("created_at", Double, nullable=False),
     Column("retracts", Name),  # the key of the label that this row takes out of force
     Index(None, "item_id", "task"),
+    retractions_index(),
     Index(None, "author", "created_at"),
 )
 

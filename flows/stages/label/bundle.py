@@ -22,6 +22,7 @@ from flows.stages.label.predictions import predict, save
 from flows.stages.label.state import (
     has_leaked,
     read_state,
+    rests_on_retracted_work,
     settings_key,
     trained_from,
     with_bases,
@@ -125,6 +126,8 @@ def import_result(run: Run, folder: Path) -> None:
         raise UserError(
             f"{folder} may have been trained on an article that is now held out. Export again."
         )
+    if rests_on_retracted_work(run.workspace, model):
+        raise UserError(f"{folder} was trained on work that is now retracted. Export again.")
     predicted = read_predictions(folder, model.key)
     # Loading proves that the weights are complete, and fit this workspace's base models.
     _ = Labeller(folder, card).reader, Labeller(folder, card).embedder

@@ -7,10 +7,10 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Select, select
 
 from bnqa.batching import batched
-from bnqa.keys import digest
 from bnqa.records import TRUSTED, Evidence, Example, Task
 from bnqa.settings import Settings
 from bnqa.store.examples import in_pool, is_askable, load_examples, select_items
+from bnqa.store.retractions.reader import certified_mark, label_mark
 from bnqa.store.schema.core import gold, items, labels, pages
 from bnqa.store.schema.wiki import links
 from bnqa.workspace import Workspace
@@ -55,7 +55,7 @@ def find_gold(db: Connection, settings: Settings) -> Labelled:
         )
         rows: Iterable[Sequence[Any]] = db.execute(query)
         for item_id, origin, page, split, key, made_by, was_led in rows:
-            one = Gold(task, item_id, page, digest(key)[:12])
+            one = Gold(task, item_id, page, label_mark(key))
             is_own, is_trusted = origin == settings.label.source, made_by in TRUSTED
             if split != "train":
                 found["held_out"].append(one)
@@ -66,7 +66,7 @@ def find_gold(db: Connection, settings: Settings) -> Labelled:
             elif split == "validation" and is_trusted and not was_led:
                 (found[split] if is_own else lent).append(one)
     for item_id, (page, label) in certified_answers(db, settings).items():
-        found["train"].append(Gold("single", item_id, page, digest(item_id, label)[:12]))
+        found["train"].append(Gold("single", item_id, page, certified_mark(item_id, label)))
     if len(found["validation"]) < _ENOUGH_VALIDATION:
         found["validation"] += lent
     return found

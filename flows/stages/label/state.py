@@ -10,13 +10,13 @@ from sqlalchemy import Connection
 from bnqa.keys import digest
 from bnqa.settings.label import LabelSettings
 from bnqa.store.database import get_metadata, set_metadata
+from bnqa.store.retractions.reader import LABELLER, has_learnt_retracted_work
 from bnqa.store.splits import count_moves
 from bnqa.workspace import Workspace
 from flows.stages.label.inputs import Gold, Labelled
 from tasks.label.card import CARD_FILE, read_card, write_card
 
 REPORT = "labeller"
-STATE = "labeller.state"
 
 _LEARNT_FROM = ("train", "imported", "validation")
 
@@ -38,11 +38,11 @@ class State(Struct):
 
 
 def read_state(db: Connection) -> State:
-    return msgspec.convert(get_metadata(db, STATE, {}), State)
+    return msgspec.convert(get_metadata(db, LABELLER, {}), State)
 
 
 def write_state(db: Connection, state: State) -> None:
-    set_metadata(db, STATE, state)
+    set_metadata(db, LABELLER, state)
 
 
 def marks(labels: Sequence[Gold]) -> list[str]:
@@ -73,9 +73,15 @@ def has_leaked(workspace: Workspace, model: Trained, labelled: Labelled) -> bool
     return not taught.isdisjoint(marks(labelled["held_out"]))
 
 
+def rests_on_retracted_work(workspace: Workspace, model: Trained) -> bool:
+    with workspace.store.read() as db:
+        return has_learnt_retracted_work(db, model.marks.values())
+
+
 def is_usable(workspace: Workspace, model: Trained, labelled: Labelled) -> bool:
     is_saved = (workspace.models / model.key / CARD_FILE).exists()
-    return is_saved and not has_leaked(workspace, model, labelled)
+    is_spoilt = has_leaked(workspace, model, labelled) or rests_on_retracted_work(workspace, model)
+    return is_saved and not is_spoilt
 
 
 def is_outgrown(model: Trained, settings: LabelSettings, labelled: Labelled) -> bool:

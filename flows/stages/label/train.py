@@ -7,8 +7,10 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, delete
 
+from annotation.audit.settling import settle
 from bnqa.records import READER
 from bnqa.store.database import get_metadata, set_metadata
+from bnqa.store.retractions.reader import forget_distrusted_reader, review_reader
 from bnqa.store.schema.core import predictions
 from bnqa.store.splits import count_moves
 from bnqa.workspace import Workspace
@@ -44,6 +46,7 @@ log = logging.getLogger("bnqa")
 def self_train(run: Run, *, force: bool = False) -> None:
     """`force` trains on whatever gold is new, however little."""
     settings = run.settings.label
+    settle(run.workspace)  # the reader learns from certified rows
     with run.store.read() as db:
         state, labelled = read_state(db), find_gold(db, run.settings)
     if state.model and not is_usable(run.workspace, state.model, labelled):
@@ -108,6 +111,7 @@ def _train(run: Run, state: State) -> None:
         loop.self_train(job, here, run.workspace.models / model.key, model.key)
     with run.store.write() as db:
         adopt(db, state, model)
+    review_reader(run.store)  # somebody may have been retracted meanwhile
 
 
 def adopt(db: Connection, state: State, model: Trained | None) -> None:
@@ -115,6 +119,7 @@ def adopt(db: Connection, state: State, model: Trained | None) -> None:
     old, new = (one and one.key for one in (state.model, model))
     if old != new:
         state.earlier = [key for key in (old, *state.earlier) if key and key != new]
+        forget_distrusted_reader(db)
         db.execute(delete(predictions).where(predictions.c.predictor == READER))
     state.model = model
     if state.unfinished == new:

@@ -25,6 +25,7 @@ def upgrade() -> None:
     _index_work_by_person()
     _add_chat()
     _add_audits()
+    _add_retracting_people()
     _convert_audits()
     _convert_audit_leases()
     _convert_predictions()
@@ -231,6 +232,15 @@ def _add_audits() -> None:
     )
     op.create_index(op.f("ix_audit_verdicts_author"), "audit_verdicts", ["author"])
     op.create_index(op.f("ix_audit_verdicts_card_id"), "audit_verdicts", ["card_id"])
+
+
+def _add_retracting_people() -> None:
+    op.add_column("ratings", sa.Column("retracts", NAME))
+    op.create_index("ix_wordings_author_created_at", "wordings", ["author", "created_at"])
+    only = sa.text("retracts IS NOT NULL")
+    for table in ("wordings", "labels", "audit_verdicts", "ratings"):
+        name = f"ix_{table}_retracts"
+        op.create_index(name, table, ["retracts"], sqlite_where=only, postgresql_where=only)
 
 
 def _insert(table: str, rows: list[dict[str, Any]]) -> None:
