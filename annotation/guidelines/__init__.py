@@ -1,0 +1,48 @@
+"""The guidelines in force: bnqa's own or the team's, and any that the team adds."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from annotation.guidelines.markdown import Node, parse, plain_rules, plain_text
+from bnqa.errors import UserError
+from bnqa.files import read_text
+
+Language = Literal["en", "bn"]
+
+REPLACING_FILE, EXTENDING_FILE = "guidelines.md", "guidelines-extra.md"
+MAX_CHARS = 100_000
+
+_TEAM_HEADING = {"en": "The team's rules", "bn": "দলের নিয়ম"}
+
+
+def guidelines(root: Path, language: Language) -> list[Node]:
+    """Of the workspace at `root`, starting with a heading. The team's are as it wrote them."""
+    own = _teams(root / REPLACING_FILE, language) or _built_in(language)
+    return [*own, *_teams(root / EXTENDING_FILE, language)]
+
+
+def guidelines_as_text(root: Path, language: Language = "en") -> list[tuple[str, list[str]]]:
+    """Each heading with its rules, as lines of plain text. Escape them before use in markup."""
+    sections: list[tuple[str, list[str]]] = []
+    for block in guidelines(root, language):
+        if block.is_heading:
+            sections.append((plain_text(block), []))
+        else:
+            sections[-1][1].extend(plain_rules(block))
+    return sections
+
+
+@cache
+def _built_in(language: Language) -> list[Node]:
+    return parse(read_text(Path(__file__).with_name(f"{language}.md")))
+
+
+def _teams(path: Path, language: Language) -> list[Node]:
+    text = read_text(path, limit=MAX_CHARS) if path.exists() else ""
+    if "\0" in text:
+        raise UserError(f"{path}: not UTF-8 text. Save it as UTF-8.")
+    blocks = parse(text)
+    if blocks and not blocks[0].is_heading:
+        return [Node("h2", [_TEAM_HEADING[language]]), *blocks]
+    return blocks
