@@ -22,7 +22,8 @@ Dataset = Literal["qa", "sd-qbsum", "md-qbsum"]
 MadeBy = Literal["human", "simulated", "model"]
 
 DATASETS: tuple[Dataset, ...] = ("qa", "sd-qbsum", "md-qbsum")
-OWN_ORIGINS = ("nq", "generated")  # any other is an import's name
+WRITTEN = "bnqa-write"  # the origin of questions written in the app. An import may be "written"
+OWN_ORIGINS = ("nq", "generated", WRITTEN)  # any other is an import's name
 READER = "reader"  # the name of the self-trained labeller as a predictor
 CHAT = "chat"  # and that of the chat model
 TRUSTED: tuple[MadeBy, ...] = ("human", "simulated")

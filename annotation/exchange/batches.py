@@ -25,6 +25,7 @@ from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.pages import load_documents
 from bnqa.store.schema.app import OFFLINE
 from bnqa.store.schema.core import flags, items, pages
+from bnqa.store.written import is_written
 from bnqa.workspace import Workspace
 
 Work = Literal["verify", "answer"]
@@ -52,7 +53,7 @@ def export_batch(
 
 
 def _pick(db: Connection, queue: Queue, size: int, settings: AnnotationSettings) -> list[Any]:
-    """The items that the web app would serve next."""
+    """The items that the web app would serve next. A written question might go to its writer."""
     query = (
         queue.select(
             *items.c["id", "question", "question_en", "page_id", "document_id", "evidence"],
@@ -61,7 +62,7 @@ def _pick(db: Connection, queue: Queue, size: int, settings: AnnotationSettings)
         )
         .join(pages, pages.c.id == items.c.page_id)
         .outerjoin(flags, and_(flags.c.item_id == items.c.id, flags.c.question == items.c.question))
-        .where(queue.open, ~queue.held)
+        .where(queue.open, ~queue.held, ~is_written)
     )
     by_page = defaultdict(list)
     for item in sorted(db.execute(query, {"now": time.time()}), key=lambda one: draw(one.id)):

@@ -11,6 +11,7 @@ from annotation.planning.backlog import Backlog, gold_lacking, read_backlog
 from annotation.planning.steps import Goal, Step, make_steps
 from annotation.queues.breakdown import count_predictions, predictions_in
 from annotation.queues.tally import Counts, counts
+from annotation.writing import WRITE
 from bnqa.keys import digest
 from bnqa.settings import Settings
 from bnqa.store.database import get_metadata, set_metadata
@@ -43,7 +44,8 @@ def read_plan(db: Connection, workspace: Workspace, paces: Mapping[str, float] =
     found, audits = counts(db, workspace), read_audits(db)
     backlog = read_backlog(db, workspace.settings, found, audits)
     steps = make_steps(backlog, paces)
-    first = first_work(steps, found.queues)
+    # There are nearly always articles to write on, which must not hide the advice to build.
+    first = first_work(steps, found.queues | {WRITE: 0})
     if not (first and first.goal in ("translations", "certificate")):
         first = _build(db, workspace.settings, found, backlog) or first
     return Plan(found, audits, steps, first or _when_idle(db, found))
@@ -51,7 +53,7 @@ def read_plan(db: Connection, workspace: Workspace, paces: Mapping[str, float] =
 
 def first_work(steps: Sequence[Step], queues: Mapping[str, int]) -> Advice | None:
     """The first step that can begin now in one of these queues."""
-    possible = (one for one in steps if queues.get(one.queue))
+    possible = (one for one in steps if queues.get(one.queue) and one.goal != "written_answers")
     return next((Advice(one.goal, one.queue, one.items) for one in possible), None)
 
 

@@ -10,7 +10,7 @@ from annotation.audit.report import Audit
 from annotation.queues.breakdown import is_held_out, predictions_in
 from annotation.queues.definitions import QUEUES
 from annotation.queues.tally import Counts
-from bnqa.records import TRUSTED
+from bnqa.records import TRUSTED, WRITTEN
 from bnqa.settings import Settings
 from bnqa.store.database import get_metadata
 from bnqa.store.examples import is_askable, select_items
@@ -122,7 +122,7 @@ def _coverage(audits: Sequence[Audit], subject: str) -> float | None:
 
 def gold_lacking(db: Connection, settings: Settings) -> int:
     label = settings.label
-    is_own = items.c.origin == label.source
+    is_own = items.c.origin.in_([label.source, WRITTEN])
     is_used = is_own & labels.c.made_by.in_(TRUSTED)
     query = select_items("single", items.c.id).where(
         gold.c.state == "settled",

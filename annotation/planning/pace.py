@@ -7,12 +7,13 @@ from typing import Any
 from sqlalchemy import Connection, func, select
 
 from annotation.queues.definitions import QUEUES
+from annotation.writing import WRITE
 from bnqa.store.schema.app import leases
 
 DAY = 86_400
 RECENT_DAYS = 7
 # Assumed for a queue until somebody has been timed in it.
-VERDICT_SECONDS, LABEL_SECONDS = 15, 120
+VERDICT_SECONDS, LABEL_SECONDS, WRITE_SECONDS = 15, 120, 45
 
 
 def read_work(db: Connection) -> Sequence[Any]:
@@ -38,10 +39,14 @@ def mean_seconds(work: Sequence[Any]) -> float | None:
 
 
 def measured_paces(work: Sequence[Any]) -> dict[str, float]:
-    means = {name: mean_seconds([row for row in work if row.queue == name]) for name in QUEUES}
+    means = {
+        name: mean_seconds([row for row in work if row.queue == name]) for name in (*QUEUES, WRITE)
+    }
     return {name: mean for name, mean in means.items() if mean}
 
 
 def seconds_each(queue: str, measured: Mapping[str, float]) -> float:
+    if queue == WRITE:
+        return measured.get(queue, WRITE_SECONDS)
     is_label = QUEUES[queue].kind in ("label", "review")
     return measured.get(queue, LABEL_SECONDS if is_label else VERDICT_SECONDS)

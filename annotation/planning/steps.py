@@ -11,6 +11,7 @@ from annotation.audit.parts import QUEUE_OF, SUBJECTS
 from annotation.audit.report import Audit
 from annotation.planning.backlog import Backlog, expected_wrong
 from annotation.planning.pace import seconds_each
+from annotation.writing import WRITE
 
 Goal = Literal[
     "translations",
@@ -25,6 +26,8 @@ Goal = Literal[
     "generated",
     "summaries",
     "ratings",
+    "written",
+    "written_answers",
 ]
 
 
@@ -119,6 +122,9 @@ def _others(backlog: Backlog) -> Iterator[Step]:
     items = _doubled(backlog.multi, backlog) + backlog.multi_second_opinions
     yield Step("summaries", "multi", items, backlog.multi)
     yield Step("ratings", "rate", backlog.queues["rate"])
+    written = backlog.queues.get(WRITE, 0)
+    yield Step("written", WRITE, written)
+    yield Step("written_answers", "answer", _doubled(written, backlog), written)
 
 
 def _doubled(labels: int, backlog: Backlog) -> int:

@@ -7,11 +7,18 @@ from sqlalchemy import Connection, Table, insert, select
 
 from annotation.audit.auditors import record_of
 from annotation.audit.verdicts import record_verdict
+from annotation.errors import BilingualError
 from annotation.queues import leases
 from annotation.queues.conflicts import ConflictError, has_conflict, row_key
 from annotation.queues.definitions import QUEUES, Queue
 from annotation.queues.documents import DocumentCache
 from annotation.queues.messages import Accept, Action, Answer, Judge, Rate, Reject, Skip, Undo
+from annotation.queues.refusals import (
+    NotBanglaError,
+    NotGivenError,
+    OwnQuestionError,
+    WrongActionError,
+)
 from annotation.queues.tally import tracking
 from bnqa.bangla.text import bangla_share, one_line, snap
 from bnqa.errors import UserError
@@ -29,6 +36,7 @@ from bnqa.store.work import (
     check_label,
     record_wording,
 )
+from bnqa.store.written import is_writer
 
 _ALLOWED: dict[str, tuple[type[Action], ...]] = {
     "verify": (Accept, Reject),
@@ -53,9 +61,9 @@ def apply(
     if lease and _FORMER_QUEUES.get(lease.queue) == queue.name:
         queue = QUEUES[lease.queue]
     if lease is None or (lease.author, lease.queue) != (author, queue.name):
-        raise UserError("This item was not given to you.")
+        raise NotGivenError
     if not isinstance(action, (Skip, Undo, *_ALLOWED.get(queue.kind, (Answer,)))):
-        raise UserError(f"The {queue.name} queue takes no {type(action).__name__.lower()}.")
+        raise WrongActionError(queue.name, action)
     received, is_done = lease.action_keys or (), lease.state == "done"
     if action.key in received or (is_done and isinstance(action, Skip)):
         return
@@ -71,6 +79,8 @@ def apply(
         leases.change(db, lease.id, **changes)
         return
 
+    if isinstance(action, (Answer, Judge)) and is_writer(db, lease.item_id, author):
+        raise OwnQuestionError
     key = row_key(lease, action.key)
     if has_conflict(db, lease, action) and not _is_stored(db, queue, key):
         raise ConflictError
@@ -112,7 +122,7 @@ def _wording(key: str, lease: Lease, action: Action) -> Wording:
     elif isinstance(action, Accept):
         fields = {"action": "verified", "text": one_line(action.text)}
         if not bangla_share(fields["text"]):
-            raise UserError("The question must be written in Bangla.")
+            raise NotBanglaError
     return Wording(
         key=key,
         item_id=lease.item_id,
@@ -157,7 +167,10 @@ def _checked_label(document_cache: DocumentCache, lease: Lease, answer: Answer) 
     if queue.task == "multi" and answer.kind not in ("summary_only", "none", "unsure"):
         raise UserError(f"A multi-document label cannot be of kind {answer.kind}.")
     if queue.kind == "review" and answer.kind == "unsure":
-        raise UserError("A ruling cannot be unsure. Skip the item instead.")
+        raise BilingualError(
+            "A ruling cannot be unsure. Skip the item instead.",
+            "সিদ্ধান্তে “নিশ্চিত নই” দেওয়া যায় না। প্রশ্নটি এড়িয়ে যান।",
+        )
     spans = tuple(dict.fromkeys((quote.start, quote.end) for quote in answer.answers))
     label = Label(answer.kind, spans, tuple(sorted(set(answer.summary))))
     shown = [document_cache.get(document_id) for document_id in lease.document_ids]
@@ -168,7 +181,10 @@ def _checked_label(document_cache: DocumentCache, lease: Lease, answer: Answer) 
         if text[quote.start : quote.end] != quote.text:
             raise UserError(f"The article does not have that answer at {span[0]}-{span[1]}.")
         if snap(text, *span) != span:
-            raise UserError(f"The span {span[0]}-{span[1]} cuts a letter or a conjunct in two.")
+            raise BilingualError(
+                f"The span {span[0]}-{span[1]} cuts a letter or a conjunct in two.",
+                "উত্তরটি কোনো অক্ষর বা যুক্তাক্ষরের মাঝখানে কেটে গেছে। আবার সিলেক্ট করুন।",
+            )
     for at, start, end in label.summary:
         if not shown[at].has_sentence((start, end)):
             raise UserError(f"The span {start}-{end} is not a sentence of document {at}.")

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, case, exists, func, selec
 from bnqa.store.examples import has_labels, is_current
 from bnqa.store.schema.audit import Subject, audit_rows
 from bnqa.store.schema.core import document_sets, items, pages, predictions
+from bnqa.store.written import is_written
 
 _PREFIX, _MODEL = "#", "model "
 _SUBJECTS: tuple[Subject, ...] = ("translation", "qa", "md-qbsum")
@@ -32,7 +33,7 @@ _COLUMNS: dict[str, ColumnElement[Any]] = {
     "side": case((is_held_out, "held-out"), else_="train"),
     "stage": case(
         (has_labels("single"), "labelled"),
-        (_is_predicted.correlate(items), "predicted"),
+        (_is_predicted.correlate(items) | is_written, "predicted"),  # so it needs a person
         else_="new",
     ),
     "has_set": case((document_sets.c.size > 1, 1), else_=0),

@@ -38,6 +38,7 @@ from bnqa.store.schema.core import (
     pages,
     wordings,
 )
+from bnqa.store.written import written_by
 
 Condition = ColumnElement[bool]
 Kind = Literal["verify", "label", "review", "audit", "rate"]
@@ -112,10 +113,10 @@ class Queue:
 
     @cached_property
     def unseen(self) -> Condition:
-        """The person has neither done nor skipped it. A reworded question is a new one."""
+        """The person has not done, skipped or written it. A reworded question is a new one."""
         mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question)
         is_done = (leases.c.state == "done") & ~_was_retracted(self.kind)
-        return ~self._leased(mine, is_done | (leases.c.state == "skipped"))
+        return ~self._leased(mine, is_done | (leases.c.state == "skipped")) & ~written_by(AUTHOR)
 
     @cached_property
     def free(self) -> Condition:

@@ -55,6 +55,10 @@ class Judge(Action, frozen=True):
     marks: Annotated[dict[Subject, bool], Meta(min_length=1)]
 
 
+class Write(Action, frozen=True):
+    text: Annotated[str, Meta(max_length=2_000)]
+
+
 class Skip(Action, frozen=True):
     pass
 
@@ -67,7 +71,7 @@ class Turn(Struct, frozen=True, forbid_unknown_fields=True):
     """One request saves an action, renews leases and takes the next items."""
 
     tab: Id | None = None  # leases belong to the browser tab that took them
-    action: Accept | Reject | Answer | Rate | Judge | Skip | Undo | None = None
+    action: Accept | Reject | Answer | Rate | Judge | Write | Skip | Undo | None = None
     want: Annotated[int, Meta(ge=0, le=5)] = 0  # new cards
     holding: Ids = ()  # leases that the browser has already
     release: Ids = ()
@@ -107,7 +111,7 @@ class Card(Struct, kw_only=True, omit_defaults=True):
     """An item as one screen shows it. It holds nothing that the person must not see."""
 
     lease: str
-    item: str  # in an audit, the id of its card
+    item: str  # in an audit, the id of its card; in the Write queue, of its article
     task: Task
     question: str
     question_en: str | None
@@ -120,6 +124,7 @@ class Card(Struct, kw_only=True, omit_defaults=True):
     terms: tuple[str, ...] = ()  # the question's words, to search for without typing
     opinions: list[Opinion] = []
     passage: tuple[str, str, str] | None = None  # before, the answer, after
+    lead: str | None = None  # the first lines, which are all that a writer sees
     parts: tuple[str, ...] = ()  # what an audit asks a verdict on
     prediction: Label | None = None
     # Work that a save would replace, besides `opinions`.

@@ -14,6 +14,7 @@ from bnqa.store.schema import app
 from bnqa.store.schema.app import Lease
 from bnqa.store.schema.core import gold, items, labels
 from bnqa.store.work import standing_labels
+from bnqa.store.written import is_writer
 
 RULINGS_LISTED = 100
 
@@ -25,7 +26,7 @@ def reopen(db: Connection, queue: Queue, holder: Holder, key: str) -> Lease | No
     query = leases.select_shown(queue).where(queue.key == key)
     query = query.where(queue.question.is_not(None), queue.documents.is_not(None))
     item = db.execute(query.where(may_be_audited) if queue.kind == "audit" else query).first()
-    if item is None:
+    if item is None or is_writer(db, item.id, holder.author):
         return None
     own = (Lease(*row) for row in db.execute(_own_leases(queue, holder.author, item.id)))
     earlier = [lease for lease in own if leases.key_of(lease) == key]

@@ -32,7 +32,7 @@ class AnnotationService:
         self._shortlists = {queue: Shortlist(store, queue, settings) for queue in QUEUES.values()}
         self._pages: dict[tuple[Queue, str], int | str] = {}  # the article that each person is on
         self._audits = LiveAudits(workspace)
-        self._write = Writer(store).write
+        self.write = Writer(store).write
 
     def warm_up(self) -> None:
         for queue, shortlist in self._shortlists.items():
@@ -43,7 +43,7 @@ class AnnotationService:
     def turn(self, queue: Queue, author: str, turn: Turn) -> Reply:
         """Returns only once the action is on disk. If the action is refused, nothing changes."""
         holder, is_audit = Holder(author, turn.tab, self._seconds), queue.kind == "audit"
-        with self._write() as db:
+        with self.write() as db:
             if turn.action is not None:
                 share = self._settings.double_share
                 actions.apply(
@@ -79,7 +79,7 @@ class AnnotationService:
         for _ in range(_REFILLS if is_empty else 0):
             if new or not (is_audit or self._shortlists[queue].refill(author)):
                 break
-            with self._write() as db:
+            with self.write() as db:
                 new = self._take(db, queue, holder, turn.want)
         if turn.want and not is_audit:
             self._shortlists[queue].refresh(author)

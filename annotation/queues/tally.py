@@ -22,6 +22,8 @@ from annotation.audit.parts import QUEUE_OF
 from annotation.audit.report import verdicts_wanted
 from annotation.queues.breakdown import GROUPS, count_group, count_models, take_breakdown
 from annotation.queues.definitions import QUEUES, Queue, sample_left
+from annotation.writing import WRITE
+from annotation.writing.articles import count_wanted
 from bnqa import __version__
 from bnqa.errors import StoreError
 from bnqa.files import replacing
@@ -65,6 +67,7 @@ def _complete(db: Connection, workspace: Workspace, tally: Counter[str]) -> Coun
             count = db.execute(queue.select(func.count()).where(queue.open)).scalar_one()
         left = sample_left(db, queue, workspace.settings.annotation) if count else None
         queues[name] = count if left is None else min(count, left)
+    queues[WRITE] = count_wanted(db, workspace.settings.annotation)
     breakdown = take_breakdown(tally)
     return Counts(stages_of(db, tally), queues, breakdown)
 

@@ -23,6 +23,7 @@ from annotation.queues.tally import counts
 from annotation.web.context import Context, json_reply
 from annotation.web.dashboard import dashboard
 from annotation.web.guard import Guard
+from annotation.web.writing import writing_routes
 from bnqa.bangla import look_alikes
 from bnqa.errors import StoreError, UserError
 from bnqa.workspace import Workspace
@@ -31,14 +32,16 @@ STATIC = Path(__file__).parent / "static"
 SIGNED_IN_SECONDS = 365 * 86_400
 
 # Each adds the routes of one part of the app.
-ROUTERS: list[Callable[[Context], APIRouter]] = []
+ROUTERS: list[Callable[[Context], APIRouter]] = [
+    writing_routes,
+]
 
 # The Windows registry may call it text/plain, which browsers refuse to run as a module.
 mimetypes.add_type("text/javascript", ".js")
 
 
 def _may_work(person: Person, queue: str) -> bool:
-    return person.role == "admin" or QUEUES[queue].kind != "review"
+    return person.role == "admin" or queue not in QUEUES or QUEUES[queue].kind != "review"
 
 
 def create_app(
@@ -85,7 +88,7 @@ def create_app(
         def turn() -> Response:
             person = signed_in(request)
             if name not in QUEUES:
-                raise HTTPException(404, f"The queues are {', '.join(QUEUES)}.")
+                raise HTTPException(404, f"The queues are {', '.join(QUEUES)} and write.")
             if not _may_work(person, name):
                 raise HTTPException(403, "Only an admin adjudicates.")
             asked = msgspec.json.decode(body, type=Turn)

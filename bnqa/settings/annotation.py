@@ -23,3 +23,5 @@ class AnnotationSettings(Section):
     Where pseudo-labels need no test, it is the size of the sample, by default 200."""
     rating_size: int = Field(200, ge=0)
     """How many generated questions are drawn for people to rate."""
+    write_size: int = Field(2000, ge=0)
+    """How many new questions people are asked to write, one an article. 0 asks for none."""

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, and_, exists, or_, select
 
 from bnqa.batching import batched
-from bnqa.records import Example, Task
+from bnqa.records import WRITTEN, Example, Task
 from bnqa.settings import Settings
 from bnqa.store.pages import load_documents
 from bnqa.store.schema.audit import Subject, audit_rows
@@ -68,7 +68,9 @@ is_pseudo_label = and_(
 def in_pool(task: Task, settings: Settings) -> ColumnElement[bool]:
     """The item may get a pseudo-label. Needs `pages` in the query."""
     has_question = is_askable if settings.release.unverified_translations else is_checked
-    return and_(pages.c.split == "train", has_question, ~has_labels(task))
+    return and_(
+        pages.c.split == "train", has_question, ~has_labels(task), items.c.origin != WRITTEN
+    )
 
 
 def select_items(task: Task, *columns: Any) -> Select[Any]:

@@ -10,7 +10,7 @@ from bnqa.errors import UserError
 from bnqa.records import Task
 
 # Imported for the tables that they add to the metadata.
-from bnqa.store.schema import app, audit, chat, checks, core, imports, nq, related, wiki  # noqa: F401
+from bnqa.store.schema import app, audit, chat, checks, core, imports, nq, related, wiki, writing  # noqa: F401
 from bnqa.store.schema.columns import metadata
 
 if TYPE_CHECKING:

@@ -5,6 +5,7 @@ from msgspec import Struct
 from annotation.planning.advice import Advice, read_plan
 from annotation.planning.pace import measured_paces, read_work
 from annotation.planning.steps import Step, within
+from annotation.writing import WRITE
 from bnqa.workspace import Workspace
 
 PURPOSES = {
@@ -20,6 +21,8 @@ PURPOSES = {
     "labels": "label what no audit certifies",
     "summaries": "write multi-document summaries",
     "ratings": "rate generated questions",
+    "written": "write new questions",
+    "written_answers": "answer those new questions",
 }
 _BUILDS = {
     "collect": "Collect some questions: bnqa build --limit 1000",
@@ -31,6 +34,10 @@ _BUILDS = {
     "settle": "The audit has ended. To apply its verdicts to the release: bnqa build",
     "release": "Nothing waits for people. To train and release on the newest labels: bnqa build",
 }
+_ONLY_WRITING = (
+    "People can write {:,} new questions, and nothing else waits for them. "
+    "To train and release on the newest labels: bnqa build"
+)
 
 
 class NextHours(Struct):
@@ -53,6 +60,8 @@ def next_hours(workspace: Workspace, hours: float) -> NextHours:
 
 
 def describe(advice: Advice, queues: dict[str, int]) -> str:
+    if advice.goal == "release" and queues.get(WRITE):
+        return _ONLY_WRITING.format(queues[WRITE])
     if advice.queue is None:
         return _BUILDS[advice.goal].format(advice.items)
     jobs = ", ".join(f"{name} {count:,}" for name, count in queues.items() if count)

@@ -20,7 +20,9 @@ def settings():
 
 @pytest.fixture
 def workspace(tmp_path, settings):
-    return Workspace.create(tmp_path / "workspace", {"annotation": {"double_share": 0} | settings})
+    """With no second opinions and no writing, unless `settings` asks for them."""
+    own = {"double_share": 0, "write_size": 0} | settings
+    return Workspace.create(tmp_path / "workspace", {"annotation": own})
 
 
 @pytest.fixture

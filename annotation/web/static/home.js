@@ -4,7 +4,7 @@ import { api, me } from "./api.js";
 import { fill, h } from "./dom.js";
 import { number, t } from "./language.js";
 
-const MAIN = ["verify", "answer", "multi"];
+const MAIN = ["verify", "answer", "multi", "write"];
 const REVIEW = ["review", "audit", "rate", "review-multi", "audit-multi", "audit-translations"];
 
 export const myQueues = () =>
@@ -12,6 +12,7 @@ export const myQueues = () =>
 
 export function homePage() {
   const names = myQueues();
+  const keyOf = (name) => `${(names.indexOf(name) + 1) % 10}`;
   const element = h(".home");
   const rulings = h("a.tile", { href: "#rulings" }, h("h3", t("rulings")), h("p", t("about_rulings")));
 
@@ -29,7 +30,7 @@ export function homePage() {
       h(
         counts[name] === 0 ? "a.tile.empty" : "a.tile",
         { href: `#${name}` },
-        h(".row", h("h3", t(`queue ${name}`)), h("kbd", `${names.indexOf(name) + 1}`)),
+        h(".row", h("h3", t(`queue ${name}`)), h("kbd", keyOf(name))),
         h("p", t(`${counts[name] === 0 ? "awaits" : "about"} ${name.replace("-multi", "")}`)),
         h("b", name in counts ? amount(counts[name]) : "…"),
       );
@@ -50,6 +51,6 @@ export function homePage() {
     .then(paint)
     .then(() => api("plan"))
     .then(advise, () => {});
-  const keys = names.map((name, at) => [at + 1, () => (location.hash = name)]);
+  const keys = names.map((name) => [keyOf(name), () => (location.hash = name)]);
   return { element, keys: Object.fromEntries(keys) };
 }

@@ -15,8 +15,9 @@ import { rateScreen } from "./rate.js";
 import { choiceScreen, replacedWork, unsavedNotice } from "./work/unsaved.js";
 import { verifyScreen } from "./verify.js";
 import { Work } from "./work/work.js";
+import { writeScreen } from "./write/write.js";
 
-const SCREENS = { audit: auditScreen, verify: verifyScreen, rate: rateScreen };
+const SCREENS = { audit: auditScreen, verify: verifyScreen, rate: rateScreen, write: writeScreen };
 
 const screen = document.getElementById("screen");
 const status = h("span.status", { role: "status" });

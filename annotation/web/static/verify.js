@@ -1,37 +1,31 @@
 // Checking a translation. The article's text and the English answer are never sent for it.
 
-import { button, h, toast } from "./dom.js";
+import { button, h } from "./dom.js";
 import { confirmed } from "./keys.js";
 import { t } from "./language.js";
+import { questionField } from "./question-field.js";
 
 const REASONS = ["unclear", "not_a_question", "untranslatable", "offensive"];
 
 export function verifyScreen(work) {
   const { card } = work;
-  const settings = { lang: "bn", rows: 2, maxlength: 2000, spellcheck: "false", id: "wording" };
-  const field = h("textarea", { ...settings, oninput: edited });
-  field.value = card.draft ?? card.question;
+  const { field, edit, withText } = questionField(work, card.question, 2000);
+  const accept = withText((text) => work.submit({ type: "accept", text }));
   const saver = button("", "Enter", accept, ".primary");
+  const resetter = button(t("reset"), "R", reset);
 
   function relabel() {
-    saver.firstChild.textContent = t(field.value === card.question ? "accept" : "save_edit");
+    const isEdited = field.value !== card.question;
+    saver.firstChild.textContent = t(isEdited ? "save_edit" : "accept");
+    resetter.hidden = !isEdited;
   }
 
-  function edited() {
-    work.keep(field.value);
+  function reset() {
+    work.keep((field.value = card.question));
     relabel();
   }
 
-  function accept() {
-    if (!/(?=\p{L})\p{Script=Bengali}/u.test(field.value)) return toast(t("write_bangla"));
-    work.submit({ type: "accept", text: field.value.toWellFormed() });
-  }
-
-  function edit() {
-    field.focus();
-    field.setSelectionRange(field.value.length, field.value.length);
-  }
-
+  field.addEventListener("input", relabel);
   relabel();
   const reject = (reason) => () => work.submit({ type: "reject", reason });
   const element = h(
@@ -40,13 +34,13 @@ export function verifyScreen(work) {
     card.question_en
       ? h("h1.source-question", { lang: "en" }, card.question_en)
       : h("p.prompt", t("no_english")),
-    h("label.caption", { for: "wording" }, t("bangla_question")),
+    h("label.caption", { for: field.id }, t("bangla_question")),
     field,
     h(
       "ul.flags",
       (card.flags ?? []).map((flag) => h("li", t(`flag_${flag}`))),
     ),
-    h(".row", saver, button(t("edit"), "E", edit), button(t("skip"), "0", work.skip)),
+    h(".row", saver, button(t("edit"), "E", edit), button(t("skip"), "0", work.skip), resetter),
     h("h2.caption", t("reject")),
     h(
       ".reasons",
@@ -56,6 +50,7 @@ export function verifyScreen(work) {
   const keys = {
     Enter: accept,
     e: confirmed(t("edit"), edit),
+    r: confirmed(t("reset"), reset),
     "field:Enter": accept,
     "field:Escape": () => field.blur(),
     ...Object.fromEntries(REASONS.map((why, at) => [at + 1, confirmed(t(why), reject(why))])),

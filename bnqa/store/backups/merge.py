@@ -35,11 +35,12 @@ from bnqa.store.schema.imports import imports
 from bnqa.store.schema.nq import shards, translations
 from bnqa.store.schema.related import leaking_sets
 from bnqa.store.schema.wiki import links
+from bnqa.store.schema.writing import article_leases
 from bnqa.store.splits import merge_shares, read_shares
 
 # In an order that foreign keys allow. HTML and hints are left for a build to remake.
 _BY_PRIMARY_KEY = (
-    *(documents, items, document_sets, leaking_sets, leases, second_opinions),
+    *(documents, items, document_sets, leaking_sets, leases, second_opinions, article_leases),
     *(predictions, audit_batches, audit_rows, audit_cards),
     *(shards, translations, links, imports, chat_replies, chat_prompts),
 )

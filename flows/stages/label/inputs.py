@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from sqlalchemy import Connection, Select, select
 
 from bnqa.batching import batched
-from bnqa.records import TRUSTED, Evidence, Example, Task
+from bnqa.records import TRUSTED, WRITTEN, Evidence, Example, Task
 from bnqa.settings import Settings
 from bnqa.store.examples import in_pool, is_askable, load_examples, select_items
 from bnqa.store.retractions.reader import certified_mark, label_mark
@@ -56,7 +56,7 @@ def find_gold(db: Connection, settings: Settings) -> Labelled:
         rows: Iterable[Sequence[Any]] = db.execute(query)
         for item_id, origin, page, split, key, made_by, was_led in rows:
             one = Gold(task, item_id, page, label_mark(key))
-            is_own, is_trusted = origin == settings.label.source, made_by in TRUSTED
+            is_own, is_trusted = origin in (settings.label.source, WRITTEN), made_by in TRUSTED
             if split != "train":
                 found["held_out"].append(one)
             if not is_own and settings.label.imports == "ignore":

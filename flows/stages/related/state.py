@@ -6,6 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, Connection, and_, exists, func, select
 
 from bnqa.keys import digest
+from bnqa.records import WRITTEN
 from bnqa.settings import Settings
 from bnqa.store.examples import has_labels, is_askable
 from bnqa.store.schema.core import document_sets, documents, items, page_titles, pages
@@ -42,7 +43,7 @@ def is_open(settings: Settings) -> ColumnElement[bool]:
     """
     return and_(
         is_askable,
-        items.c.origin.in_(["nq", settings.label.source, *settings.release.imports]),
+        items.c.origin.in_(["nq", WRITTEN, settings.label.source, *settings.release.imports]),
         items.c.question_source != "generated",
         ~has_labels("multi"),
     )

@@ -9,7 +9,7 @@ from tests.support.postgres import postgres
 def workspace(tmp_path):
     with postgres() as url:
         made = Workspace.create(
-            tmp_path, {"run": {"store": url}, "annotation": {"double_share": 1}}
+            tmp_path, {"run": {"store": url}, "annotation": {"double_share": 1, "write_size": 0}}
         )
         yield made
         made.store.close()

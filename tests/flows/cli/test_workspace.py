@@ -42,7 +42,8 @@ def test_status_says_what_waits_for_whom(collected):
     assert [stage["passed"] for stage in status["funnel"]] == [3, 3, 3, 3, 0, 0]
     assert status["queues"]["verify"] == 3
     assert (
-        "Next: People have work (verify 3)" in bnqa("status", "--workspace", collected.root).stdout
+        "Next: People have work (verify 3, write "
+        in bnqa("status", "--workspace", collected.root).stdout
     )
 
 

@@ -66,7 +66,7 @@ export function choiceScreen(work) {
     entry.status === 422 && h("p.prompt", reasonOf(entry)),
     card.question_en && h("p", { lang: "en" }, card.question_en),
     reworded && part(t("question_before"), bangla(earlier)),
-    !card.verdict && part(t("question_now"), bangla(card.question)),
+    !card.verdict && part(t(work.queue === "write" ? "article" : "question_now"), bangla(card.question)),
     labels.map((one) => part(t("saved_by", name(one.author)), opinion(one))),
     replacedWork(card),
     h(".own", part(t("your_work"), ownWork(card))),

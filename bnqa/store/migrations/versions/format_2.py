@@ -26,6 +26,7 @@ def upgrade() -> None:
     _add_chat()
     _add_audits()
     _add_retracting_people()
+    _add_article_leases()
     _convert_audits()
     _convert_audit_leases()
     _convert_predictions()
@@ -241,6 +242,27 @@ def _add_retracting_people() -> None:
     for table in ("wordings", "labels", "audit_verdicts", "ratings"):
         name = f"ix_{table}_retracts"
         op.create_index(name, table, ["retracts"], sqlite_where=only, postgresql_where=only)
+
+
+def _add_article_leases() -> None:
+    op.create_table(
+        "article_leases",
+        sa.Column("id", NAME, nullable=False),
+        sa.Column("document_id", NAME, nullable=False),
+        sa.Column("author", NAME, nullable=False),
+        sa.Column("tab", NAME),
+        sa.Column("state", NAME, nullable=False),
+        sa.Column("taken_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.Column("item_id", NAME),
+        sa.Column("action_keys", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["document_id"], ["documents.id"], name=op.f("fk_article_leases_document_id")
+        ),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_article_leases_item_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_article_leases")),
+    )
+    op.create_index(op.f("ix_article_leases_state_author"), "article_leases", ["state", "author"])
 
 
 def _insert(table: str, rows: list[dict[str, Any]]) -> None:
