@@ -141,7 +141,10 @@ def export(
         float, typer.Option(min=0, max=365, help="How long nobody else is given the batch's items.")
     ] = 14,
     release: Annotated[Path | None, typer.Option(help="A release to export instead.")] = None,
-    config: Annotated[str | None, typer.Option(help="The release's config; qa by default.")] = None,
+    config: Annotated[
+        str | None,
+        typer.Option(help="The release's config; qa by default. retrieval writes a BEIR folder."),
+    ] = None,
     force: ForceOption = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
@@ -158,9 +161,12 @@ def export(
         raise UserError("--config goes with --release, and --split does not go with --batch.")
     if kind == "unlabelled" and split in ("validation", "test"):
         raise UserError("Held-out questions are not exported for a model to label.")
-    refuse_existing(file, force=force)
+    if config != "retrieval":
+        refuse_existing(file, force=force)
     chosen = "train" if split == "calibration" else split
-    if release:
+    if release and config == "retrieval":
+        count = exporting.export_retrieval(release, file, split=chosen, force=force)
+    elif release:
         count = exporting.export_release(release, file, config=config or "qa", split=chosen)
     elif batch == "audit":
         count = export_audit(Workspace.open(workspace), file, size=size, days=days)

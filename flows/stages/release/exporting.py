@@ -164,3 +164,13 @@ def export_release(folder: Path, path: Path, *, config: str, split: str | None =
     from tasks.release.read import read_rows  # pyarrow is slow to import
 
     return write_rows(path, read_rows(folder, config, split))
+
+
+def export_retrieval(release: Path, folder: Path, *, split: str | None, force: bool) -> int:
+    from tasks.release.retrieval import write_retrieval
+
+    counts = write_retrieval(release, folder, split=split, force=force)
+    log.info("The corpus has %s passages.", f"{counts['passages']:,}")
+    if left := counts["without a span"]:
+        log.info("%s questions are not queries, as their answer is yes, no or none.", f"{left:,}")
+    return counts["queries"]
