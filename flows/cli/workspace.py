@@ -36,10 +36,12 @@ def init(
 ) -> None:
     """Make a workspace with a commented bnqa.toml."""
     from bnqa.workspace import SETTINGS_FILE, Workspace
+    from tasks.release.pages.own_sections import ask_authors
 
     if not contact and sys.stdin.isatty() and not (workspace / SETTINGS_FILE).exists():
         contact = typer.prompt("Your e-mail address, which Wikimedia asks for", "", err=True)
     Workspace.create(workspace, {"simulated": simulated, "wiki": {"contact": contact}})
+    ask_authors(workspace)
     typer.echo(f"Wrote {workspace / SETTINGS_FILE}. Next: bnqa doctor --workspace {workspace}")
 
 

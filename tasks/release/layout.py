@@ -7,7 +7,7 @@ from bnqa.records import DATASETS
 from tasks.release.candidates import GENERATED
 from tasks.release.manifest import FORMAT
 
-CARD, REPORT = "README.md", "report.html"
+CARD, REPORT, TABLES = "README.md", "report.html", "tables.tex"
 SPLITS: tuple[Split, ...] = ("train", "validation", "test")
 HUMAN = "-human"
 CONFIGS = (*DATASETS, *(dataset + HUMAN for dataset in DATASETS), GENERATED)

@@ -15,6 +15,7 @@ MANIFEST = "manifest.json"
 FORMAT = 2
 
 Counts = dict[str, dict[str, int]]  # rows, by config and split
+Dates = tuple[str, str]  # the first and the last day, in UTC
 
 
 class File(Struct, frozen=True):
@@ -47,16 +48,38 @@ class Certificate(Struct, frozen=True, kw_only=True):
     caught: int  # of the planted errors
     missed: int
 
-    @property
-    def terms(self) -> tuple[object, ...]:
-        """The claim without its counts, which a verdict can change while the rows stay the same."""
-        settings = self.target, self.confidence, self.random_share
-        return self.subject, self.kind, self.predictor, self.simulated, *settings
+
+class Work(Struct, frozen=True, kw_only=True):
+    """The work of invited people at one job, as far as it is in force."""
+
+    job: str
+    people: int
+    items: int
+    timed: int  # of the items
+    hours: float
+    dates: Dates
+
+
+class Statement(Struct, frozen=True, kw_only=True):
+    """The authors' part of the card, and the facts that only its data statement gives."""
+
+    authors: tuple[str, ...] = ()
+    contact: str = ""
+    citation: str = ""
+    sections: str = ""  # Markdown, as the answers are
+    answers: dict[str, str] = {}  # by topic
+    guidelines: list[tuple[str, list[str]]] = []  # each heading, with its rules as plain text
+    work: list[Work] = []  # its last entry is the total
+    has_other_work: bool = False  # imported labels and verdicts, by people who were not invited
+    dates: dict[str, Dates] = {}  # of translating and of generating questions
+    imported: dict[str, Dates] = {}  # by the import's name
 
 
 class Background(Struct, frozen=True, kw_only=True):
-    """The rows' provenance. Nothing here may be secret, personal or a local path."""
+    """The rows' provenance. Nothing here may be secret, a local path or an annotator's name."""
 
+    statement: Statement = Statement()
+    wiki_read: Dates | None = None  # changes with every build, so it makes no new release
     settings: dict[str, Any] = {}
     models: dict[str, list[str]] = {}
     certificates: list[Certificate] = []

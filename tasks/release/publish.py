@@ -1,5 +1,6 @@
 """Uploading a release to the Hugging Face Hub, or to the server that HF_ENDPOINT names."""
 
+import logging
 from pathlib import Path
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
@@ -9,7 +10,10 @@ from bnqa.passwords import hide_passwords
 from tasks.release.layout import CONFIGS, SPLITS, file_of
 from tasks.release.leaks import Benchmarks
 from tasks.release.manifest import MANIFEST, Manifest, read_manifest, version_number
+from tasks.release.pages.own_sections import missing_parts
 from tasks.release.verify import verify
+
+log = logging.getLogger("bnqa")
 
 
 def publish(folder: Path, repo: str, *, public: bool) -> str:
@@ -20,6 +24,8 @@ def publish(folder: Path, repo: str, *, public: bool) -> str:
             f"{folder} is simulated, so it cannot be published: its labels are a model's."
         )
     verify(folder, Benchmarks()).require(f"{folder} was not published, as it fails these checks")
+    for missing in missing_parts(manifest.statement):
+        log.warning("publish: %s Then release and publish again.", missing)
     if get_token() is None:
         raise UserError("Publishing needs a token. Run `hf auth login`, or set HF_TOKEN.")
     hub = HfApi()

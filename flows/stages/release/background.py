@@ -19,7 +19,8 @@ from bnqa.store.schema.core import items, wordings
 from bnqa.store.schema.nq import translations
 from bnqa.store.splits import read_shares
 from bnqa.workspace import Workspace
-from tasks.release.manifest import Background, Certificate
+from flows.stages.release.statement import read_statement, wiki_dates
+from tasks.release.manifest import Background, Certificate, Statement
 
 _SECTIONS = ("translate", "related", "label", "questions", "release")
 _HUB_NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
@@ -30,7 +31,7 @@ _ENGINES = {"google": "Google Cloud Translation", "file": "a file of translation
 
 
 def read_background(
-    db: Connection, workspace: Workspace, certificates: list[Certificate]
+    db: Connection, workspace: Workspace, certificates: list[Certificate], own: Statement
 ) -> Background:
     sections = {name: getattr(workspace.settings, name) for name in _SECTIONS}
     labeller = get_metadata(db, "labeller", {})
@@ -38,6 +39,8 @@ def read_background(
     networks = {name: [_public_model(labeller[name], workspace)] for name in trained}
     chat = _chat_prompts(db, workspace)
     return Background(
+        statement=read_statement(db, workspace, own),
+        wiki_read=wiki_dates(db),
         settings={name: _public_settings(one, workspace) for name, one in sections.items()}
         | {"splits": read_shares(db)._asdict()},
         models=_models(db, workspace, chat) | networks,

@@ -1,4 +1,4 @@
-"""The last stage: write a release if its rows, or what its card claims for them, have changed."""
+"""The last stage: write a release if its rows, or what its card says of them, have changed."""
 
 import shutil
 from collections.abc import Callable, Mapping
@@ -23,6 +23,7 @@ from flows.stages.release.background import read_background
 from flows.stages.release.certificates import read_certificates, released
 from flows.stages.release.history import apply_released_splits
 from flows.stages.release.inputs import Inputs, load_texts, read_inputs
+from flows.stages.release.statement import read_own_part, statement_inputs
 from tasks.release.candidates import Policy
 from tasks.release.manifest import (
     Certificate,
@@ -32,6 +33,7 @@ from tasks.release.manifest import (
     read_manifest,
     version_number,
 )
+from tasks.release.pages.own_sections import ask_authors, missing_parts
 
 if TYPE_CHECKING:
     from tasks.release.leaks import Benchmarks
@@ -55,8 +57,9 @@ def release(run: Run, *, after: int = 0) -> Path | None:
             inputs = read_inputs(db)
             if not inputs.stored and not last:
                 return None
+            ask_authors(workspace.root)
             certificates = read_certificates(db, run.settings.label)
-            key = _key(workspace, inputs, certificates)
+            key = _key(db, workspace, inputs, certificates)
             note = last
             newest = _newest(workspace)
             if (key, newest) != (last.get("key"), last.get("version")) or _is_taken(newest, after):
@@ -98,7 +101,9 @@ def _scratch(workspace: Workspace) -> Path:
     return scratch
 
 
-def _key(workspace: Workspace, inputs: Inputs, certificates: Mapping[str, Certificate]) -> str:
+def _key(
+    db: Connection, workspace: Workspace, inputs: Inputs, certificates: Mapping[str, Certificate]
+) -> str:
     settings = workspace.settings
     return digest(
         __version__,  # a newer bnqa may choose other rows
@@ -106,7 +111,8 @@ def _key(workspace: Workspace, inputs: Inputs, certificates: Mapping[str, Certif
         settings.simulated,
         settings.release.model_dump(exclude={"keep"}),
         [describe(path) for path in workspace.benchmark_files()],
-        {batch: one.terms for batch, one in certificates.items()},
+        certificates,
+        statement_inputs(db, workspace),
     )
 
 
@@ -124,6 +130,7 @@ def _write(
     from tasks.release.writing.selection import Selection
     from tasks.release.writing.write import write_data, write_pages
 
+    own = read_own_part(db, workspace)
     settings, candidates = workspace.settings, inputs.candidates()
     simulated = frozenset(key for key, one in certificates.items() if one.simulated and one.target)
     policy = Policy(settings.release, settings.simulated, simulated)
@@ -140,7 +147,8 @@ def _write(
     # A number is never used twice, even where its release was deleted.
     number = max(version_number(version), last.get("number", 0), after)
     if data.counts:
-        background = read_background(db, workspace, released(certificates, selection.certified()))
+        used = released(certificates, selection.certified())
+        background = read_background(db, workspace, used, own)
         has_changed = data.fingerprint(policy, background) != _fingerprint(workspace, version)
         if has_changed or _is_taken(version, after):
             number += 1
@@ -150,6 +158,8 @@ def _write(
             write_pages(scratch, data, statistics, selection, background, version=version)
             scratch.rename(workspace.releases / version)
             log.info("release: wrote %s", workspace.releases / version)
+            for missing in () if policy.simulated else missing_parts(own):
+                log.info("release: %s", missing)
     left_out = selection.reasons()
     return {"version": version, "number": number, "rows": data.counts, "left_out": left_out}
 

@@ -38,7 +38,7 @@ _COLUMNS: Mapping[str, Callable[[Certificate], str]] = {
     "Left out since": lambda one: f"{one.rows - one.released:,}",
     "Verdicts": lambda one: f"{one.verdicts:,}",
     "Audited rows that were right": lambda one: _share(one.right, one.wrong),
-    "Planted errors caught": lambda one: f"{one.caught:,}",
+    "Planted errors caught (catch rate)": lambda one: _share(one.caught, one.missed),
     "Missed (miss rate)": lambda one: _share(one.missed, one.caught),
 }
 _ONLY_IF_TESTED = ("Target", "Certified", "Left out since")

@@ -10,16 +10,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from bnqa.keys import digest
 from bnqa.licenses import is_shareable
+from bnqa.records import OWN_ORIGINS
 from tasks.release.examples import Shown
 from tasks.release.layout import SPLITS, file_of
 from tasks.release.manifest import Manifest
-from tasks.release.pages import thesis
+from tasks.release.pages import tables, thesis
 from tasks.release.pages.claims import claims
+from tasks.release.pages.own_sections import TOPICS
 
 
 def _as_text(value: object) -> str:
     """A user's text on one line, escaped for Markdown."""
     return re.sub(r"[\\`*_\[\]<>|&#!~]", r"\\\g<0>", " ".join(str(value).split()))
+
+
+def _fence(text: str) -> str:
+    """A code fence that nothing in `text` closes."""
+    return "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
 
 
 _TEMPLATES = Environment(
@@ -32,9 +39,10 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "text": _as_text,
+    "fence": _fence,
+    "days": tables.days,
     "number": lambda value: f"{value:,.0f}",
-    "score": lambda value: "–" if value is None else f"{value:.2f}",
-    "percent": lambda value: "–" if value is None else f"{value:.1%}",
+    "score": tables.score,
 }
 
 
@@ -71,19 +79,21 @@ def _header(manifest: Manifest) -> str:
 
 
 def _render(template: str, manifest: Manifest, **values: Any) -> str:
-    columns = ("label_source", "suggestion", "origin", "license")
+    columns = ("label_source", "suggestion", "origin", "license", "question_source")
     totals = {name: _total(manifest, name) for name in columns}
     return _TEMPLATES.get_template(template).render(
         release=manifest,
         splits=SPLITS,
         totals=totals,
+        tables=tables,
+        from_wikipedia=not totals["origin"].keys().isdisjoint(OWN_ORIGINS),
         claims=list(claims(manifest.certificates)),
         **values,
     )
 
 
 def render_card(manifest: Manifest) -> str:
-    return _render("card.md", manifest, header=_header(manifest))
+    return _render("card.md", manifest, header=_header(manifest), topics=TOPICS)
 
 
 def render_report(manifest: Manifest, examples: Mapping[str, Sequence[Shown]]) -> str:

@@ -15,7 +15,7 @@ from bnqa import __version__
 from bnqa.keys import digest
 from tasks.release.candidates import GENERATED, Policy
 from tasks.release.examples import first_examples
-from tasks.release.layout import CARD, CONFIGS, HUMAN, REPORT, SPLITS, file_of
+from tasks.release.layout import CARD, CONFIGS, HUMAN, REPORT, SPLITS, TABLES, file_of
 from tasks.release.manifest import (
     Background,
     Counts,
@@ -25,6 +25,7 @@ from tasks.release.manifest import (
     describe,
     write_manifest,
 )
+from tasks.release.pages.latex import render_tables
 from tasks.release.pages.render import render_card, render_report
 from tasks.release.read import read_file
 from tasks.release.rows import Row
@@ -43,9 +44,10 @@ class Data(Struct, frozen=True):
     files: dict[str, File]
 
     def fingerprint(self, policy: Policy, background: Background) -> str:
-        """Equal for two releases with the same data and the same claims on the card."""
+        """Equal for two releases with the same data and the same claims and data statement."""
         claims = policy.settings.name, policy.settings.imports, policy.simulated
-        return digest(self.files, claims, [one.terms for one in background.certificates])
+        stated = background.statement, background.certificates, background.models, background.chat
+        return digest(self.files, claims, stated, background.agreement, background.ratings)
 
 
 def write_data(folder: Path, rows: Iterable[tuple[str, str, Row]], *, simulated: bool) -> Data:
@@ -85,7 +87,7 @@ def write_pages(
     *,
     version: str,
 ) -> None:
-    """Add the card, the report and the manifest, and flush all files to disk."""
+    """Add the card, the report, the tables and the manifest, and flush all files to disk."""
     policy = selection.policy
     origins = {origin for one in statistics.values() for origin in one.counts["origin"]}
     manifest = Manifest(
@@ -109,6 +111,7 @@ def write_pages(
         if "train" in data.counts[config]
     }
     pages = {CARD: render_card(manifest), REPORT: render_report(manifest, examples)}
+    pages[TABLES] = render_tables(manifest)
     for name, text in pages.items():
         (folder / name).write_bytes(text.encode())
     files = data.files | {name: describe(folder / name) for name in pages}

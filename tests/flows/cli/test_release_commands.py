@@ -11,6 +11,7 @@ from bnqa.store.schema.core import items
 from bnqa.workspace import Workspace
 from flows.runtime.run import Run
 from flows.stages.release.stage import release
+from tests.support.builds import reconfigured
 from tests.support.cli import bnqa
 from tests.support.hub import TOKEN, publishing_to, running_hub
 from tests.support.releases import fill, released, rewrite
@@ -57,13 +58,16 @@ def test_publishing_mirrors_each_release_once(hub, workspace):
     first = release(Run(fill(workspace)))
     done = publish(hub, first)
     assert done.stdout == f"{hub.url}/datasets/lab/bangla\n", done.stderr
+    assert "The card names no authors" in done.stderr
     assert (hub.is_private, hub.created["type"]) == (True, "dataset")
     assert hub.files == on_disk(first)
     with workspace.store.write() as db:
         db.execute(items.update().where(items.c.id == "made").values(rejected="unclear"))
-    second = release(Run(workspace))
+    second = release(Run(reconfigured(workspace, {"release": {"authors": ["A. Author"]}})))
     hub.files["LICENSE"] = b"the owner's"
-    assert publish(hub, second).returncode == 0
+    done = publish(hub, second)
+    assert (done.returncode, "no authors" in done.stderr) == (0, False)
+    assert "lacks Curation rationale, Language variety" in done.stderr
     assert "already has a v0001" in publish(hub, first).stderr
     assert hub.files == on_disk(second) | {"LICENSE": b"the owner's"}
     assert "qa-generated/train.parquet" not in hub.files

@@ -79,7 +79,7 @@ def test_rows_and_certificates_follow_the_verdicts(audited):
     assert (
         f"| Short answers | my\\|model | people | 90% | {unaudited} | {unaudited} | 0 "
         f"| {len(cards)} | {len(right)} of {judged} ({len(right) / judged:.1%}) "
-        f"| {planted} | 0 of {planted} (0.0%) |"
+        f"| {planted} of {planted} (100.0%) | 0 of {planted} (0.0%) |"
     ) in card
     for words in (
         "90% for qa, 90% for sd-qbsum",
@@ -103,7 +103,7 @@ def test_the_card_says_how_many_certified_rows_have_left(audited):
     assert "6 of them are not in this release" in card
 
 
-def test_a_verdict_that_changes_no_row_makes_no_release(audited):
+def test_a_verdict_that_changes_no_row_and_no_statement_makes_no_release(audited):
     workspace, _ = audited
     add_predictions(workspace, dict.fromkeys(add_questions(workspace, 500, start=500), RIGHT))
     first = release(Run(workspace))
@@ -162,7 +162,7 @@ def test_untested_rows_have_no_guarantee_and_a_measured_precision_once_audited(t
     )
     rows, _, card = published(workspace)
     assert real[3].item_id not in rows
-    assert "| Answers | my\\|model | people | 51 | 4 | 3 of 4 (75.0%) | 0 | – |" in card
+    assert "| Answers | my\\|model | people | 51 | 4 | 3 of 4 (75.0%) | – | – |" in card
     assert "Certified" not in card
 
     rows, _, card = published(reconfigured(workspace, {"label": {"strategy": "random"}}))

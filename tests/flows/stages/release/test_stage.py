@@ -49,13 +49,14 @@ def test_nothing_is_written_until_there_is_a_row(workspace):
 def test_a_new_release_comes_only_with_new_rows_and_leaves_the_old_as_it_was(
     workspace, monkeypatch
 ):
-    first = release(Run(fill(workspace)))
+    with fill(workspace).store.write() as db:
+        add_item(db, "unchecked", "নদীটি কোথায়?", RIVER, verified=False)
+    first = release(Run(workspace))
     before = contents(first)
     with monkeypatch.context() as patch:
         patch.delattr("flows.stages.release.stage.load_texts")  # no text is read to find this out
         assert release(Run(workspace)) == first
     with workspace.store.write() as db:
-        add_item(db, "unchecked", "নদীটি কোথায়?", RIVER, verified=False)
         add_label(db, "unchecked", Label("none"))
     assert release(Run(workspace)) == first
     with workspace.store.read() as db:
