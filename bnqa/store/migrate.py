@@ -10,7 +10,19 @@ from bnqa.errors import UserError
 from bnqa.records import Task
 
 # Imported for the tables that they add to the metadata.
-from bnqa.store.schema import app, audit, chat, checks, core, imports, nq, related, wiki, writing  # noqa: F401
+from bnqa.store.schema import (  # noqa: F401
+    app,
+    audit,
+    browse,
+    chat,
+    checks,
+    core,
+    imports,
+    nq,
+    related,
+    wiki,
+    writing,
+)
 from bnqa.store.schema.columns import metadata
 
 if TYPE_CHECKING:

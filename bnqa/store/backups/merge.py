@@ -17,6 +17,7 @@ from bnqa.store.history import label_histories, latest_labels
 from bnqa.store.pages import merge_pages
 from bnqa.store.schema.app import leases, people, ratings, second_opinions
 from bnqa.store.schema.audit import audit_batches, audit_cards, audit_rows, audit_verdicts
+from bnqa.store.schema.browse import send_backs, views
 from bnqa.store.schema.chat import CHAT_TOKENS, chat_prompts, chat_replies
 from bnqa.store.schema.checks import check_answers, checks
 from bnqa.store.schema.core import (
@@ -41,10 +42,10 @@ from bnqa.store.splits import merge_shares, read_shares
 # In an order that foreign keys allow. HTML and hints are left for a build to remake.
 _BY_PRIMARY_KEY = (
     *(documents, items, document_sets, leaking_sets, leases, second_opinions, article_leases),
-    *(predictions, audit_batches, audit_rows, audit_cards),
+    *(views, predictions, audit_batches, audit_rows, audit_cards),
     *(shards, translations, links, imports, chat_replies, chat_prompts),
 )
-_BY_KEY = (wordings, labels, ratings, audit_verdicts, checks, check_answers)
+_BY_KEY = (wordings, labels, ratings, audit_verdicts, checks, check_answers, send_backs)
 MERGED = (pages, page_titles, *_BY_PRIMARY_KEY, *_BY_KEY, people, notes)
 
 # What follows from the verdicts of both stores, and is worked out again when audits are settled.

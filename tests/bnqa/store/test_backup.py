@@ -74,7 +74,7 @@ def test_a_restore_adds_to_newer_work_and_forgets_no_spending(workspace, tmp_pat
         add_label(db, "002", Label("none"))
         set_metadata(db, SPENT, 100)
     kinds = "wordings", "labels", "ratings", "audit_verdicts", "checks", "check_answers"
-    nothing = dict.fromkeys(kinds, 0)
+    nothing = dict.fromkeys((*kinds, "send_backs"), 0)
     assert merge(tmp_path / "saved", newer) == nothing | {"wordings": 1, "labels": 1}
     assert merge(tmp_path / "saved", newer) == nothing
     _, examples = work_in(newer)

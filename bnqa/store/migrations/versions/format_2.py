@@ -22,6 +22,7 @@ def upgrade() -> None:
     _remove_calibration_split()
     _add_lease_state()
     _add_checks()
+    _add_browsing()
     _index_work_by_person()
     _add_chat()
     _add_audits()
@@ -139,6 +140,31 @@ def _add_checks() -> None:
     only = sa.text("purpose IS NOT NULL")
     op.create_index(
         "ix_leases_checks", "leases", ["author"], sqlite_where=only, postgresql_where=only
+    )
+
+
+def _add_browsing() -> None:
+    def required(*names: str) -> list[sa.Column[str]]:
+        return [sa.Column(name, NAME, nullable=False) for name in names]
+
+    op.create_table(
+        "send_backs",
+        sa.Column("id", sa.Integer(), nullable=False),
+        *required("key", "item_id", "queue", "recipient", "author"),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("retracts", NAME),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_send_backs_item_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_send_backs")),
+        sa.UniqueConstraint("key", name=op.f("uq_send_backs_key")),
+    )
+    for column in ("item_id", "recipient"):
+        op.create_index(f"ix_send_backs_{column}", "send_backs", [column])
+    op.create_table(
+        "views",
+        *required("item_id", "author"),
+        sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_views_item_id")),
+        sa.PrimaryKeyConstraint("item_id", "author", name=op.f("pk_views")),
     )
 
 
