@@ -24,8 +24,19 @@ def guidelines(root: Path, language: Language) -> list[Node]:
 
 def guidelines_as_text(root: Path, language: Language = "en") -> list[tuple[str, list[str]]]:
     """Each heading with its rules, as lines of plain text. Escape them before use in markup."""
+    return _as_text(guidelines(root, language))
+
+
+def built_in_lines(language: Language = "en") -> set[str]:
+    """The headings and rules, as plain text, that no team wrote."""
+    sections = _as_text(_built_in(language))
+    lines = (line for heading, rules in sections for line in (heading, *rules))
+    return {_TEAM_HEADING[language], *lines}
+
+
+def _as_text(blocks: list[Node]) -> list[tuple[str, list[str]]]:
     sections: list[tuple[str, list[str]]] = []
-    for block in guidelines(root, language):
+    for block in blocks:
         if block.is_heading:
             sections.append((plain_text(block), []))
         else:

@@ -17,8 +17,10 @@ from bnqa.store.schema.checks import check_answers
 from bnqa.store.schema.core import items, labels, wordings
 from bnqa.store.schema.imports import imports
 from bnqa.store.schema.wiki import lookups
+from bnqa.store.written import written_by
 from bnqa.workspace import Workspace
-from tasks.release.manifest import Dates, Statement, Work
+from tasks.release.manifest import Dates, Statement, Work, describe
+from tasks.release.pages.names import without_names
 from tasks.release.pages.own_sections import read_card_file, split_answers
 
 _HISTORIES = (wordings, labels, audit_verdicts, ratings, check_answers)
@@ -37,7 +39,7 @@ _JOBS = {
 def statement_inputs(db: Connection, workspace: Workspace) -> object:
     """Changes when the statement may have. It is much quicker to read than the statement."""
     return (
-        read_card_file(workspace.root),
+        {path.name: describe(path) for path in workspace.root.glob("*.md") if path.is_file()},
         [db.scalar(select(func.max(table.c.id))) for table in _HISTORIES],
         sorted(db.scalars(select(people.c.name))),
         sorted(set(db.scalars(select(audit_batches.c.model)))),
@@ -55,7 +57,18 @@ def read_own_part(db: Connection, workspace: Workspace) -> Statement:
         citation=settings.citation,
         sections=sections,
         answers=answers,
+        guidelines=_public_guidelines(workspace, db.scalars(select(people.c.name)).all()),
     )
+
+
+def _public_guidelines(workspace: Workspace, names: Sequence[str]) -> list[tuple[str, list[str]]]:
+    from annotation.guidelines import built_in_lines, guidelines_as_text  # slow to import
+
+    def public(line: str) -> str:
+        return line if line in built_in else without_names(line, names)
+
+    built_in, sections = built_in_lines(), guidelines_as_text(workspace.root)
+    return [(public(heading), list(map(public, rules))) for heading, rules in sections]
 
 
 def read_statement(db: Connection, workspace: Workspace, own: Statement) -> Statement:
@@ -92,13 +105,14 @@ def wiki_dates(db: Connection) -> Dates | None:
 
 def _work() -> Iterator[Select[*tuple[Any, ...]]]:
     """Each person's totals at each job."""
+    writes = select(written_by(wordings.c.author)).where(items.c.id == wordings.c.item_id)
     rating_time = select(func.max(leases.c.seconds)).where(
         leases.c.item_id == ratings.c.item_id,
         leases.c.queue == "rate",
         leases.c.author.concat("") == ratings.c.author,  # or SQLite may search by author
     )
     for table, job in {
-        wordings: case((wordings.c.key == wordings.c.item_id, "write"), else_="verify"),
+        wordings: case((writes.scalar_subquery(), "write"), else_="verify"),
         labels: case((labels.c.adjudicates, "review"), else_=labels.c.task),
         audit_verdicts: literal("audit"),
         ratings: literal("rate"),

@@ -1,6 +1,7 @@
 """tables.tex: a release's tables, to include in a paper."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 
 from tasks.release.manifest import Manifest
@@ -8,7 +9,7 @@ from tasks.release.pages.tables import Table, paper_tables
 
 _PREFACE = """\
 % Needs \\usepackage{booktabs}. Use \\input{tables}, or copy one table.
-% A name in Bangla script needs XeLaTeX or LuaLaTeX, and a Bangla font.
+% A predictor's name in Bangla script needs XeLaTeX or LuaLaTeX, and a Bangla font.
 """
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "#$%&_{}"}
@@ -26,6 +27,7 @@ _ESCAPES = str.maketrans(
     }
 )
 _LONG_CELL = 45  # characters; a first column with such a cell wraps
+_LONG_HEADING = 20
 
 
 def escape(text: str) -> str:
@@ -35,30 +37,35 @@ def escape(text: str) -> str:
 
 
 def render_tables(release: Manifest) -> str:
-    source = f"{release.name}, {release.version}{', simulated' if release.simulated else ''}"
-    found = (_table(table, source) for table in paper_tables(release) if table.rows)
-    return "\n".join([_PREFACE, *found])
+    note = " (simulated)" if release.simulated else ""
+    found = (_table(table, note) for table in paper_tables(release) if table.rows)
+    return "\n".join([f"% {escape(release.name)}, {release.version}", _PREFACE, *found])
 
 
 def _row(cells: Iterable[str]) -> str:
-    return f"    {' & '.join(map(escape, cells))} \\\\"
+    return f"    {' & '.join(cells)} \\\\"
 
 
-def _table(table: Table, source: str) -> str:
+def _heading(text: str) -> str:
+    lines = list(map(escape, textwrap.wrap(text, _LONG_HEADING)))
+    return "\\shortstack[r]{" + "\\\\".join(lines) + "}" if len(lines) > 1 else "".join(lines)
+
+
+def _table(table: Table, note: str) -> str:
     is_long = any(len(row[0]) > _LONG_CELL for row in table.rows)
     columns = (r"p{0.3\linewidth}" if is_long else "l") + "r" * (len(table.header) - 1)
     lines = [
         r"\begin{table*}[tbp]",
         r"  \centering\small",
-        rf"  \caption{{{escape(f'{table.title} ({source}).')}}}",
-        rf"  \label{{tab:{table.id}}}",
         rf"  \begin{{tabular}}{{{columns}}}",
         r"    \toprule",
-        _row(table.header),
+        _row(map(_heading, table.header)),
         r"    \midrule",
-        *map(_row, table.rows),
+        *(_row(map(escape, row)) for row in table.rows),
         r"    \bottomrule",
         r"  \end{tabular}",
+        rf"  \caption{{{escape(table.title)}{note}.}}",
+        rf"  \label{{tab:{table.id}}}",
         r"\end{table*}",
     ]
     return "\n".join(lines) + "\n"

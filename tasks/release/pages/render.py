@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from bnqa.keys import digest
 from bnqa.licenses import is_shareable
-from bnqa.records import OWN_ORIGINS
+from bnqa.records import OWN_ORIGINS, WRITTEN
 from tasks.release.examples import Shown
 from tasks.release.layout import SPLITS, file_of
 from tasks.release.manifest import Manifest
@@ -79,7 +79,7 @@ def _header(manifest: Manifest) -> str:
 
 
 def _render(template: str, manifest: Manifest, **values: Any) -> str:
-    columns = ("label_source", "suggestion", "origin", "license", "question_source")
+    columns = ("label_source", "suggestion", "origin", "license")
     totals = {name: _total(manifest, name) for name in columns}
     return _TEMPLATES.get_template(template).render(
         release=manifest,
@@ -93,7 +93,7 @@ def _render(template: str, manifest: Manifest, **values: Any) -> str:
 
 
 def render_card(manifest: Manifest) -> str:
-    return _render("card.md", manifest, header=_header(manifest), topics=TOPICS)
+    return _render("card.md", manifest, header=_header(manifest), topics=TOPICS, written=WRITTEN)
 
 
 def render_report(manifest: Manifest, examples: Mapping[str, Sequence[Shown]]) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bnqa.batching import batched
 from bnqa.licenses import is_shareable
-from bnqa.records import OWN_ORIGINS, WIKIPEDIA_LICENSE
+from bnqa.records import OWN_ORIGINS, WIKIPEDIA_LICENSE, WRITTEN
 from tasks.related.held_out import HeldOut, Source
 from tasks.release.candidates import (
     Candidate,
@@ -36,7 +36,11 @@ class Selection:
         # `verify` sees only these held-out articles, so it may recognise fewer templates.
         self._released = HeldOut(check.load)
         self._shareable = cache(partial(is_shareable, also=policy.settings.share_licenses))
-        self._licenses = {"nq": WIKIPEDIA_LICENSE, **policy.settings.imports}
+        self._licenses = {
+            "nq": WIKIPEDIA_LICENSE,
+            WRITTEN: WIKIPEDIA_LICENSE,
+            **policy.settings.imports,
+        }
 
     def rows(self, candidates: Sequence[Candidate]) -> Iterator[tuple[str, str, Row]]:
         """Each (dataset, split, row), test first. An item's candidates must be adjacent."""

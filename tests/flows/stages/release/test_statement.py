@@ -10,9 +10,11 @@ from bnqa.errors import UserError
 from bnqa.records import Label
 from bnqa.store.retractions import retract_label
 from bnqa.store.schema.app import ratings
+from bnqa.store.schema.checks import check_answers
 from bnqa.store.schema.core import labels, wordings
 from bnqa.store.schema.wiki import lookups
 from bnqa.store.work import Wording, record_label, record_wording
+from bnqa.store.written import add_written, written_id
 from bnqa.workspace import Workspace
 from flows.runtime.run import Run
 from flows.stages.release.stage import release
@@ -113,6 +115,35 @@ def test_who_did_what_follows_the_work_in_force(workspace):
     assert {name for name in after if after[name] != before[name]} == {
         *("README.md", "report.html", "tables.tex")
     }
+
+
+def test_the_guidelines_in_force_are_given_as_text_and_without_names(workspace):
+    with fill(workspace).store.write() as db:
+        for name in ("Md Rahim Khan", "করিম", "the"):
+            invite(db, name)
+    assert "- Select the shortest text that answers in full" in card_of(workspace)[1]
+    rules = "# For RAHIM\n\n- Ask md. rahim khan, or করিমকে. A khan <b>rules</b>.\n"
+    (workspace.root / "guidelines.md").write_text(rules, encoding="utf-8")
+    version, card = card_of(workspace)
+    assert card.endswith(
+        "### For \\[name\\]\n\n- Ask \\[name\\], or \\[name\\]. A khan \\<b\\>rules\\</b\\>.\n"
+    )
+    manifest = (workspace.releases / version / "manifest.json").read_text(encoding="utf-8")
+    assert not re.search("(?i)rahim|করিম|shortest text", manifest)
+
+
+def test_written_questions_and_checks_are_counted(workspace):
+    with fill(workspace).store.write() as db:
+        writer, reader = (invite(db, name)[0].author for name in "AB")
+        item = written_id("one")
+        add_written(db, item, RIVER.id, "বর্ষায় কী ডোবে?", writer, 360)
+        add_label(db, item, answer(RIVER, "দুই কূল", 2), author=reader)
+        label = db.execute(select(labels).where(labels.c.item_id == item)).one()
+        db.execute(insert(check_answers), label._asdict() | {"seconds": 720})
+    _, card = card_of(workspace)
+    assert "| Writing questions | 1 | 1 | 0.10 |" in card and "as in TyDi QA" in card
+    assert "| Practice and checks | 1 | 1 | 0.20 |" in card
+    assert "Verifying questions" not in card
 
 
 @pytest.mark.slow
