@@ -1,5 +1,6 @@
 """Other people's Parquet files, a few rows at a time."""
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, Any
@@ -10,6 +11,8 @@ import pyarrow.parquet as pq
 from bnqa.errors import UserError
 
 MAX_MEAN_ROW_BYTES = 64 * 2**20
+SPLIT_KEY = "bnqa.split"  # in the metadata of a release's file, which keeps it when it is renamed
+_RELEASE_COLUMNS = {"question_source", "question_verified", "label_source"}
 _BATCH_BYTES = 4 * 2**20
 _BATCH_ROWS = 256
 
@@ -17,14 +20,28 @@ _BATCH_ROWS = 256
 def read_records(
     path: Path, is_wanted: Callable[[str], object] = bool
 ) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each row of a file, with its place for error messages."""
+    """Each row of a file, with its place for error messages.
+
+    The rows of a release's validation or test file get a `split`, so that they stay held out.
+    """
     try:
+        held_out = _held_out_split(path)
         for number, row in enumerate(read_parquet(path, str(path), is_wanted), 1):
-            yield f"{path}, row {number}", row
+            yield f"{path}, row {number}", held_out | row if held_out else row
     except FileNotFoundError as error:
         raise UserError(f"{path}: No such file or directory.") from error
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise UserError(f"{path}: not a whole Parquet file ({error}).") from error
+
+
+def _held_out_split(path: Path) -> dict[str, str]:
+    """Format 1, and a copy that another program saved, state their split only in their name."""
+    with pq.ParquetFile(path) as table:
+        if not set(table.schema_arrow.names) >= _RELEASE_COLUMNS:
+            return {}
+        stated = (table.metadata.metadata or {}).get(SPLIT_KEY.encode(), b"").decode()
+    names = [stated] if stated else re.split(r"[\W_\d]+", path.stem.lower())
+    return next(({"split": one} for one in ("test", "validation") if one in names), {})
 
 
 def read_parquet(

@@ -129,7 +129,11 @@ def given_answers(row: Row) -> list[Answer]:
 
 def _span(value: Any) -> Span:
     if isinstance(value, dict) and value.get("document"):
-        raise ValueError("a summary across several documents cannot be read from a file")
+        raise ValueError("a summary across several documents needs a row with `documents`")
+    return as_span(value)
+
+
+def as_span(value: Any) -> Span:
     pair = [value["start"], value["end"]] if isinstance(value, dict) else value
     if not isinstance(pair, list) or len(pair) != 2:
         raise ValueError(f"a summary span should be [start, end], not {value!r:.40}")

@@ -16,6 +16,8 @@ from bnqa.formats.layouts.adapters import adapted, one_row_a_question
 from bnqa.formats.layouts.nested import flatten, read_json
 from bnqa.formats.placing import place as place_raw_label
 from bnqa.formats.raw_labels import as_text, read_raw_label
+from bnqa.formats.several_documents import has_several_documents, read_label, titled_texts
+from bnqa.formats.sources import Records, Source
 from bnqa.formats.tables import OF_OBJECTS, OTHERS, Row, name_fields, read_objects, read_table
 from bnqa.formats.unread_answers import names_an_answer, unread_answer
 from bnqa.keys import digest
@@ -25,6 +27,7 @@ COLUMNS: Mapping[str, Sequence[str]] = {
     "id": ["example_id", "item_id", "question_id", "qid"],
     "title": ["bn_title", "title_bn", "শিরোনাম"],
     "context": ["অনুচ্ছেদ"],
+    "documents": [],
     "question": ["প্রশ্ন", "question_text"],
     **raw_labels.COLUMNS,
 }
@@ -33,12 +36,16 @@ _SHARED = ("title", "context")
 
 
 def read_rows(
-    path: Path,
+    path: Source,
     columns: Mapping[str, Sequence[str]] = COLUMNS,
     required: Sequence[str] = (),
     chosen: ChosenColumns | None = None,
 ) -> Iterator[tuple[str, Row]]:
     """Flat rows with named columns, each with its place for error messages."""
+    if isinstance(path, Records):
+        return name_fields(flatten(path.placed()), columns, required, chosen)
+    if path.is_dir():
+        raise UserError(f"{path} is a folder. Name a file, such as a release's qa/test.parquet.")
     if (suffix := suffix_of(path)) in (".json", *OF_OBJECTS):
         records = read_json(path) if suffix == ".json" else read_objects(path)
         return name_fields(flatten(records), columns, required, chosen)
@@ -46,19 +53,19 @@ def read_rows(
 
 
 def read_annotations(
-    path: Path, columns: Mapping[str, Sequence[str]], chosen: ChosenColumns | None = None
+    path: Source, columns: Mapping[str, Sequence[str]], chosen: ChosenColumns | None = None
 ) -> Iterator[tuple[str, Row]]:
     """The rows of a set in any known layout. A question may have one for each annotator."""
     columns = {"author": ["annotator"], OTHERS: [], **columns}
     return adapted(path, read_rows(path, columns, chosen=chosen))
 
 
-def read_set(path: Path, chosen: ChosenColumns | None = None) -> Iterator[tuple[str, Row]]:
+def read_set(path: Source, chosen: ChosenColumns | None = None) -> Iterator[tuple[str, Row]]:
     """One row a question, from a set in any known layout."""
     return one_row_a_question(read_annotations(path, COLUMNS, chosen))
 
 
-def read_labelled(path: Path, chosen: ChosenColumns | None = None) -> Iterator[tuple[str, Row]]:
+def read_labelled(path: Source, chosen: ChosenColumns | None = None) -> Iterator[tuple[str, Row]]:
     """As `read_set`, but a row whose answer is in an unknown column is refused."""
     for place, row in read_set(path, chosen):
         if OTHERS in row and row.keys().isdisjoint(raw_labels.COLUMNS):
@@ -87,25 +94,25 @@ def page_of(document: Document) -> str:
 def to_example(place: str, row: Row) -> Example:
     """A row as an example. An answer that cannot be placed gives the label `unsure`."""
     try:
-        raw = as_text(row["context"], "context")
-        document = freeze(one_line(as_text(row.get("title", ""), "title")), raw)
+        titles, raws = zip(*titled_texts(row), strict=True)
+        documents = tuple(map(freeze, map(one_line, titles), raws))
         question = one_line(as_text(row["question"], "question"))
-        raw_label = read_raw_label(row)
-        label = (
-            (place_raw_label(raw_label, document, raw).label or Label("unsure"))
-            if raw_label
-            else None
-        )
+        if has_several_documents(row):
+            label = read_label(row, raws, documents)
+        elif raw_label := read_raw_label(row):
+            label = place_raw_label(raw_label, documents[0], raws[0]).label or Label("unsure")
+        else:
+            label = None
         given_id = read_id(row)
     except KeyError as error:
         raise UserError(f"{place}: the field {error} is missing or empty.") from error
     except ValueError as error:
         raise UserError(f"{place}: {error}.") from error
     return Example(
-        id=given_id or digest(question, document.text),
+        id=given_id or digest(question, *(one.text for one in documents)),
         question=question,
-        documents=(document,),
-        page=page_of(document),
+        documents=documents,
+        page=page_of(documents[0]),
         label=label,
     )
 

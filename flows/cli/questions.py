@@ -58,7 +58,7 @@ def train(
         if not equals:
             raise UserError(f"--set {change}: write a setting as NAME=VALUE.")
         settings[name.strip()] = value.strip()
-    targets = read_targets(file, questions=True)
+    targets = read_targets(file, questions=True, training=True)
     held_out = read_targets(dev, questions=True) if dev else []
     language = language_of([target.sentence for target in targets])
     chosen = choose_recipe(recipe or {"en": "quick", "bn": "bangla"}[language], settings)

@@ -1,15 +1,17 @@
 """The training and test sets that baselines run on: a release's, or SQuAD-style files."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from bnqa.errors import UserError
-from bnqa.formats.squad import COLUMNS, freeze, read_examples, to_example
-from bnqa.formats.tables import Row, name_fields
-from bnqa.records import ANSWER_TYPES, Example, Label, SummarySpan
+from bnqa.formats.squad import COLUMNS, read_examples, to_example
+from bnqa.formats.tables import name_fields
+from bnqa.formats.training_sets import read_training_set
+from bnqa.records import ANSWER_TYPES, Example, Label
 from tasks.label.retrieval.passages import gold_spans, sentences_at
 from tasks.label.selftrain.job import sample
 from tasks.release.read import read_rows, splits_of
@@ -21,19 +23,9 @@ class Set(NamedTuple):
     test: list[Example]
 
 
-def _multi_example(row: Row) -> Example:
-    texts = tuple(freeze(one["title"] or "", one["text"]) for one in row["documents"])
-    label = Label("summary_only", summary=tuple(SummarySpan(**one) for one in row["summary_spans"]))
-    return Example(
-        id=row["id"], question=row["question"], documents=texts, page=texts[0].title, label=label
-    )
-
-
 def _release_set(folder: Path, config: str) -> list[Set]:
     def examples(split: str) -> list[Example]:
         rows = read_rows(folder, config, split)
-        if config == "md-qbsum":
-            return list(map(_multi_example, rows))
         placed = ((f"{folder}, {config} row {row['id']}", row) for row in rows)
         return [to_example(*pair) for pair in name_fields(placed, COLUMNS)]
 
@@ -82,7 +74,7 @@ def read_sets(
         answers += _release_set(release, "qa")
         summaries += _release_set(release, "sd-qbsum") + _release_set(release, "md-qbsum")
     for number, paths in enumerate(files, 1):
-        train, test = map(read_examples, paths)
+        train, test = list(chain(*read_training_set(paths[:1]))), read_examples(paths[1])
         name = paths[0].name.partition(".")[0]
         name += f" ({number})" * any(one.name == name for one in answers)
         answers.append(Set(name, _answered(train), _answered(test)))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bnqa.metrics import exact_match, is_right, rouge_l, rouge_n, sentence_f1, token_f1
-from bnqa.records import Example, Label
+from bnqa.records import Example, Label, SummarySpan
 
 _RESAMPLES = 1000
 
@@ -68,24 +68,47 @@ def score_answers(pairs: Sequence[Pair]) -> dict[str, Any]:
     }
 
 
+class SummaryPair(NamedTuple):
+    """A summary and the gold one. `f1` counts sentences, and is None for plain text."""
+
+    page: str
+    text: str
+    gold: str
+    f1: float | None
+
+
+def summary_pair(example: Example, summary: Sequence[SummarySpan]) -> SummaryPair:
+    """Sentences of the example's documents against its own summary, both in the text's order."""
+    gold = example.label.summary if example.label else ()
+    texts = (Label("summary_only", (), tuple(sorted(side))) for side in (summary, gold))
+    text, gold_text = map(example.summary_text, texts)
+    return SummaryPair(example.page, text, gold_text, sentence_f1(summary, gold))
+
+
 def score_summaries(examples: Sequence[Example], labels: Sequence[Label]) -> dict[str, Any]:
-    """`labels` against the examples' own summaries; `f1` counts sentences."""
-    pairs = [
-        (one, label, one.label) for one, label in zip(examples, labels, strict=True) if one.label
-    ]
-    f1 = [sentence_f1(label.summary, gold.summary) for _, label, gold in pairs]
-    texts = [
-        [one.summary_text(Label("summary_only", (), tuple(sorted(side.summary)))) for side in sides]
-        for one, *sides in pairs
-    ]
-    pages = [one.page for one, _, _ in pairs]
-    return {
-        "exact_match": percent([one == 1 for one in f1]),
-        "f1": percent(f1),
-        "count": len(pairs),
-        "exact_match_interval": interval([float(one == 1) for one in f1], pages),
-        "f1_interval": interval(f1, pages),
-        "rouge_1": percent([rouge_n(predicted, gold, 1) for predicted, gold in texts]),
-        "rouge_2": percent([rouge_n(predicted, gold, 2) for predicted, gold in texts]),
-        "rouge_l": percent([rouge_l(predicted, gold) for predicted, gold in texts]),
+    pairs = zip(examples, labels, strict=True)
+    return score_summary_pairs(
+        [summary_pair(one, said.summary) for one, said in pairs if one.label]
+    )
+
+
+def score_summary_pairs(pairs: Sequence[SummaryPair]) -> dict[str, Any]:
+    pages = [pair.page for pair in pairs]
+    f1 = [pair.f1 for pair in pairs if pair.f1 is not None]
+    f1 = f1 if len(f1) == len(pairs) else []
+    columns = {
+        "exact_match": [float(one == 1) for one in f1],
+        "f1": f1,
+        "rouge_1": [rouge_n(pair.text, pair.gold, 1) for pair in pairs],
+        "rouge_2": [rouge_n(pair.text, pair.gold, 2) for pair in pairs],
+        "rouge_l": [rouge_l(pair.text, pair.gold) for pair in pairs],
     }
+    scores: dict[str, Any] = {name: percent(values) for name, values in columns.items()}
+    return (
+        scores
+        | {"count": len(pairs)}
+        | {
+            f"{name}_interval": interval(values, pages) if values else None
+            for name, values in columns.items()
+        }
+    )

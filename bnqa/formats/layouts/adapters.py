@@ -2,12 +2,12 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from bnqa.errors import UserError
 from bnqa.formats.layouts import banglarqa, label_studio, tydi
 from bnqa.formats.layouts.annotators import majority
 from bnqa.formats.raw_labels import COLUMNS, KINDS, SCORED_ANSWERS, given_answers
+from bnqa.formats.sources import Source
 from bnqa.formats.tables import OTHERS, Row, plain_name
 
 CROSS_LINGUAL = "has an English context"
@@ -56,7 +56,7 @@ def _is_in_another_language(row: Row, others: Row) -> bool:
     return others.get("lang") in _XOR_OTHER_LANGUAGES and "context" not in row
 
 
-def adapted(path: Path, rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
+def adapted(path: Source, rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, Row]]:
     foreign = 0
     for place, row in rows:
         if "author" not in row and (OTHERS not in row or _SIGNS.isdisjoint(row[OTHERS])):

@@ -161,9 +161,12 @@ def export_translations(workspace: Workspace, path: Path, *, split: Split | None
 
 
 def export_release(folder: Path, path: Path, *, config: str, split: str | None = None) -> int:
-    from tasks.release.read import read_rows  # pyarrow is slow to import
+    from tasks.release.read import read_rows, splits_of  # pyarrow is slow to import
 
-    return write_rows(path, read_rows(folder, config, split))
+    # Each row names its split, so that training and imports keep held-out rows held out.
+    splits = [split] if split else splits_of(folder, config) or ["train"]
+    parts = {name: read_rows(folder, config, name) for name in splits}
+    return write_rows(path, (row | {"split": name} for name in parts for row in parts[name]))
 
 
 def export_retrieval(release: Path, folder: Path, *, split: str | None, force: bool) -> int:

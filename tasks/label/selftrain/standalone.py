@@ -26,6 +26,10 @@ _CALIBRATION = 0.2, 1000
 log = logging.getLogger("bnqa")
 
 
+def _key(example: Example) -> str:
+    return digest(example.question, *(one.text for one in example.documents), example.label)
+
+
 def _by_article(examples: Sequence[Example]) -> list[Example]:
     """Each question once, with one page name for all that share a title or a text."""
     pages = DisjointSet(one.page for one in examples)
@@ -33,16 +37,23 @@ def _by_article(examples: Sequence[Example]) -> list[Example]:
     for one in examples:
         pages.merge(one.page, first_page.setdefault(one.document.text, one.page))
     names = {page: group[0] for group in map(sorted, pages.subsets()) for page in group}
-    distinct = {digest(one.question, one.document.text, one.label): one for one in examples}
+    distinct = {_key(one): one for one in examples}
     return [replace(one, id=key, page=names[one.page]) for key, one in sorted(distinct.items())]
 
 
-def hold_back(examples: Sequence[Example], settings: LabelSettings) -> tuple[Job, list[Example]]:
-    """The job, and one question of each calibration article. Unlabelled rows are the pool."""
-    examples = _by_article(examples)
+def hold_back(
+    examples: Sequence[Example], settings: LabelSettings, by_models: Sequence[Example] = ()
+) -> tuple[Job, list[Example]]:
+    """The job, and one question of each calibration article. Unlabelled rows are the pool.
+
+    The labels in `by_models` are only trained on: agreeing with them shows nothing.
+    """
+    untrusted = set(map(_key, by_models)) - set(map(_key, examples)) if by_models else set()
+    examples = _by_article([*examples, *by_models])
     labelled = [one for one in examples if one.label and one.label.kind != "unsure"]
     if unplaced := sum(one.label is not None for one in examples) - len(labelled):
         log.warning("Left out %d labels whose answer has no certain place in its text", unplaced)
+    labelled = [one for one in labelled if one.id not in untrusted]
     pages = sample({one.page for one in labelled}, len(labelled), "held back")
     validated, calibrated = (
         min(round(share * len(pages)), most) for share, most in (_VALIDATION, _CALIBRATION)
@@ -65,16 +76,21 @@ def hold_back(examples: Sequence[Example], settings: LabelSettings) -> tuple[Job
     return job, [calibration[one] for one in chosen]
 
 
-def train(examples: Sequence[Example], settings: LabelSettings, folder: Path) -> Card:
+def train(
+    examples: Sequence[Example],
+    settings: LabelSettings,
+    folder: Path,
+    by_models: Sequence[Example] = (),
+) -> Card:
     """Train, then certify on the calibration articles."""
-    job, calibration = hold_back(examples, settings)
+    job, calibration = hold_back(examples, settings, by_models)
     log.info(
         "Training on %d labels; %d validate and %d calibrate; %d questions are unlabelled",
         *map(len, (job.train, job.validation, calibration, job.pool)),
     )
     card = self_train(job, settings, folder, job.key(settings))
     predictions = Labeller(folder, card).predict(
-        calibration, summaries=bool(card.steps["sd-qbsum"])
+        calibration, summaries=bool(card.steps["sd-qbsum"] or card.steps["md-qbsum"])
     )
     certificates = {
         kind: certify(card.steps[kind], own, len(calibration), settings)

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from bnqa.formats.parquet import SPLIT_KEY
 from tasks.release.layout import file_of, schema_of
 from tasks.release.read import ZSTD_THREAD
 from tasks.release.rows import Row, documents_of
@@ -33,6 +34,7 @@ class RowFile:
             use_dictionary=_SHORT_COLUMNS[1:],
             write_statistics=_SHORT_COLUMNS,
         )
+        self._writer.add_key_value_metadata({SPLIT_KEY: split})
         self._rows: list[Row] = []
         self._characters = 0
         self._writing: Future[None] | None = None

@@ -13,7 +13,8 @@ from bnqa.errors import UserError
 from bnqa.formats.chosen_columns import ChosenColumns
 from bnqa.formats.squad import COLUMNS, read_examples, read_labelled
 from bnqa.store.schema.core import items
-from tasks.evaluate.prediction_files import evaluate, read_questions
+from tasks.evaluate.evaluation import evaluate
+from tasks.evaluate.prediction_rows import read_questions
 from tests.support.cli import bnqa
 from tests.support.exchange import counts, item, said
 

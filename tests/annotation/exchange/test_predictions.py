@@ -13,7 +13,7 @@ from bnqa.store.work import Wording, record_wordings
 from bnqa.workspace import Workspace
 from flows.stages.release.exporting import export_unlabelled
 from tasks.certify.outcomes import Prediction
-from tasks.evaluate.prediction_files import prediction_row
+from tasks.evaluate.prediction_rows import Question, prediction_row
 from tests.support import auditing
 from tests.support.exchange import GATES, LONG, RIVER, WET, item
 from tests.support.files import jsonl
@@ -93,7 +93,7 @@ def test_predictions_are_placed_as_labels_are(verified, predict, fields, kind, p
 def test_what_predict_prints_imports_as_it_is(verified, predict, label):
     example = Example(id=LONG, question="", documents=(RIVER,), page="")
     made = Prediction(id=LONG, label=label, confidence=0.7, summary_confidence=0.2)
-    predict(prediction_row(example, RIVER.text, made))
+    predict(prediction_row(Question(example, [RIVER.text]), made))
     row = stored(verified)[LONG]
     assert row.label == (Label("none") if label.kind == "none" else label)
     assert (row.confidence, row.summary_confidence) == (0.7, 0.2)

@@ -16,7 +16,7 @@ def test_a_silent_command_shows_that_it_is_alive_until_it_ends(monkeypatch, capl
 
     monkeypatch.setattr(logs, "LONGEST_SILENCE_SECONDS", 0.02)
     monkeypatch.setattr(logs.log, "propagate", True)
-    monkeypatch.setattr("tasks.evaluate.prediction_files.evaluate", work_until_heard)
+    monkeypatch.setattr("tasks.evaluate.evaluation.evaluate", work_until_heard)
     with caplog.at_level(logging.INFO, "bnqa"):
         assert CliRunner().invoke(app, ["evaluate", "gold", "said"]).exit_code == 0
         said = caplog.messages

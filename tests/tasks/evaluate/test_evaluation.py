@@ -1,7 +1,7 @@
 import pytest
 
 from bnqa.errors import UserError
-from tasks.evaluate.prediction_files import evaluate
+from tasks.evaluate.evaluation import evaluate
 from tasks.evaluate.scores import interval
 from tests.support.files import jsonl
 
