@@ -47,6 +47,11 @@ def require(db: Connection, name: str) -> Person:
     )
 
 
+def names_of(db: Connection) -> dict[str, str]:
+    """By pseudonym. For admins only."""
+    return {row.author: row.name for row in db.execute(select(*people.c["author", "name"]))}
+
+
 def invite(db: Connection, name: str, role: Role | None = None) -> tuple[Person, str]:
     """A person and their new token. Somebody known keeps their pseudonym; their old link ends."""
     name = one_line(name)

@@ -20,9 +20,12 @@ from annotation.queues.refusals import (
     WrongActionError,
 )
 from annotation.queues.tally import tracking
+from annotation.team.checks.answers import record_answer
+from annotation.team.checks.serving import double_share_of
 from bnqa.bangla.text import bangla_share, one_line, snap
 from bnqa.errors import UserError
 from bnqa.records import Label
+from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.agreement import CRITERIA
 from bnqa.store.double_labelling import ask_second
 from bnqa.store.retractions.conditions import is_retracted
@@ -53,8 +56,7 @@ def apply(
     queue: Queue,
     author: str,
     action: Action,
-    *,
-    double_share: float,
+    settings: AnnotationSettings,
 ) -> None:
     """Work on an expired lease is still saved, unless it conflicts with newer work."""
     lease = leases.find(db, action.lease)
@@ -93,8 +95,9 @@ def apply(
             is_new = _record_verdict(db, key, lease, action)
         else:
             is_new = _record_answer(db, document_cache, key, lease, action)
-            if is_new:
-                ask_second(db, queue.task, lease.item_id, lease.question, double_share)
+            if is_new and not lease.purpose:
+                share = double_share_of(db, lease, settings)
+                ask_second(db, queue.task, lease.item_id, lease.question, share)
         if is_new and isinstance(action, Undo):
             changes |= {"state": "held", "finished_at": None}
         elif is_new:
@@ -210,4 +213,4 @@ def _record_answer(
         seconds=action.seconds,
         retracts=_undone_key(lease, action),
     )
-    return bool(append_labels(db, [judgement]))
+    return record_answer(db, judgement) if lease.purpose else bool(append_labels(db, [judgement]))

@@ -5,6 +5,7 @@ from typing import Any
 from msgspec.structs import replace
 from sqlalchemy import Connection, Row, bindparam, select
 
+from annotation.people import names_of
 from annotation.queues.conflicts import replaceable_rows
 from annotation.queues.definitions import QUEUES
 from annotation.queues.documents import DocumentCache
@@ -39,6 +40,7 @@ def make_card(db: Connection, document_cache: DocumentCache, lease: Lease) -> Ca
         question=lease.question,
         question_en=item.question_en,
         title=item.title,
+        is_practice=lease.purpose == "practice",
     )
     if lease.seen and queue.kind != "review":
         _add_replaceable_work(db, document_cache, card, lease)
@@ -53,8 +55,9 @@ def make_card(db: Connection, document_cache: DocumentCache, lease: Lease) -> Ca
         return card
     card.documents = lease.document_ids
     if queue.kind == "review":
+        names = names_of(db)
         card.opinions = [
-            _opinion(document_cache, row, lease)
+            replace(_opinion(document_cache, row, lease), name=names.get(row.author))
             for row in standing_labels(db, lease.item_id, queue.task)
             if row.question == lease.question and (row.made_by in TRUSTED or item.split == "train")
         ]

@@ -11,9 +11,10 @@ from annotation.audit.auditors import standing, verdict_history
 from annotation.errors import BilingualError
 from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Accept, Action, Reject, Undo
+from annotation.team.checks.answers import answer_history
 from bnqa.bangla.text import one_line
 from bnqa.records import TRUSTED, Task
-from bnqa.store.history import current_wording, wording_histories
+from bnqa.store.history import current_wording, latest_labels, wording_histories
 from bnqa.store.retractions.conditions import is_standing
 from bnqa.store.schema.app import Lease, ratings
 from bnqa.store.schema.audit import audit_verdicts
@@ -58,6 +59,8 @@ def replaceable_rows(db: Connection, lease: Lease, *, is_labelled: bool = True) 
     if queue.kind == "verify":
         answers = _labels(db, lease, "single", "multi") if is_labelled else []
         return _trusted([_current_wording(db, lease)]) + answers
+    if lease.purpose:
+        return latest_labels(answer_history(db, lease.author, lease.item_id, queue.task))
     labels = _labels(db, lease, queue.task) if is_labelled else []
     if queue.kind == "review":
         return labels

@@ -46,6 +46,10 @@ Kind = Literal["verify", "label", "review", "audit", "rate"]
 AUTHOR = bindparam("me", type_=leases.c.author.type)
 NOW = bindparam("now", type_=Double)
 
+# Any number of people may hold a check, and it takes no work out of a queue.
+_is_work = leases.c.purpose.is_(None)
+_is_live = and_(leases.c.state == "held", leases.c.expires_at > NOW, _is_work)
+
 
 def _has(table: Table, *conditions: Condition) -> Exists:
     return exists().where(table.c.item_id == items.c.id, *conditions).correlate(items)
@@ -97,24 +101,26 @@ class Queue:
     @cached_property
     def held(self) -> Condition:
         """It is leased: on somebody's screen, or prefetched."""
-        return self._leased(leases.c.state == "held", leases.c.expires_at > NOW)
+        return self._leased(_is_live)
 
     @cached_property
     def on_screens(self) -> Condition:
         """As `held`, for a search of the whole store."""
-        live = and_(leases.c.state == "held", leases.c.expires_at > NOW)
-        return _among(leases, leases.c.queue == self.name, live)
+        return _among(leases, leases.c.queue == self.name, _is_live)
 
     @cached_property
     def held_elsewhere(self) -> Condition:
         """Under a lease that the parameter `leases` does not list."""
         is_other = leases.c.id.not_in(bindparam("leases", expanding=True))
-        return self._leased(leases.c.state == "held", leases.c.expires_at > NOW, is_other)
+        return self._leased(_is_live, is_other)
 
     @cached_property
     def unseen(self) -> Condition:
-        """The person has not done, skipped or written it. A reworded question is a new one."""
-        mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question)
+        """The person has not done, skipped or written it. A reworded question is a new one.
+
+        So is a check that has lost its label, or nobody might be left to label it.
+        """
+        mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question, _is_work)
         is_done = (leases.c.state == "done") & ~_was_retracted(self.kind)
         return ~self._leased(mine, is_done | (leases.c.state == "skipped")) & ~written_by(AUTHOR)
 
@@ -166,7 +172,7 @@ class AuditQueue(Queue):
 _from_nq = items.c.origin == "nq"
 _generated = items.c.question_source == "generated"
 # An imported set that came with its labels is not queued.
-_queued = _from_nq | ~has_labels() | _has(leases)
+_queued = _from_nq | ~has_labels() | _has(leases, _is_work)
 
 
 def _settled(task: Task, *conditions: Condition) -> Condition:

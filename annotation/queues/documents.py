@@ -1,17 +1,28 @@
 """Frozen documents as the browser gets them. They never change, so they are cached."""
 
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
+from sqlalchemy import Connection, bindparam, select
 
 from bnqa.bangla.text import Span
 from bnqa.errors import UserError
 from bnqa.records import Document
 from bnqa.store.database import Store
 from bnqa.store.pages import load_documents
+from bnqa.store.schema.core import documents
 
 CACHE_SIZE = 256
+
+Texts = Callable[[str], str]  # a document's text, by its id
+
+
+def texts_of(db: Connection) -> Texts:
+    """For reading many documents' text alone, within one transaction."""
+    query = select(documents.c.text).where(documents.c.id == bindparam("id"))
+    return lru_cache(CACHE_SIZE)(lambda one: db.execute(query, {"id": one}).scalar_one())
 
 
 class CachedDocument(NamedTuple):

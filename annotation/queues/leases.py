@@ -18,6 +18,7 @@ from sqlalchemy import (
     and_,
     bindparam,
     case,
+    exists,
     func,
     insert,
     select,
@@ -27,11 +28,13 @@ from sqlalchemy import (
 from annotation.queues.conflicts import replaceable_rows
 from annotation.queues.definitions import AUTHOR, QUEUES, Condition, Queue
 from annotation.queues.tally import tracking
+from annotation.team.checks.marks import is_in_use
 from bnqa.batching import batched
 from bnqa.store.examples import has_labels
 from bnqa.store.retractions.reader import is_trusted_hint
 from bnqa.store.schema.app import Lease, leases, second_opinions
 from bnqa.store.schema.audit import audit_cards
+from bnqa.store.schema.checks import checks
 from bnqa.store.schema.core import hints, items, pages
 
 TARGET: BindParameter[Any] = bindparam("target")
@@ -61,7 +64,8 @@ class Holder(NamedTuple):
 class _Queries(NamedTuple):
     follow: Select[*tuple[Any, ...]]
     second: Select[*tuple[Any, ...]]
-    check: Select[*tuple[Any, ...]]
+    wanted: Select[*tuple[Any, ...]]
+    in_use: Select[*tuple[Any, ...]]
 
 
 def select_shown(queue: Queue) -> Select[*tuple[Any, ...]]:
@@ -87,7 +91,13 @@ def _queries(queue: Queue) -> _Queries:
         follow.limit(1),
         second.order_by(items.c.page_id + 0).limit(1),  # "+ 0": or SQLite walks the whole index
         shown.where(queue.key.in_(_ITEMS), queue.wanted, queue.unseen, ~queue.held_elsewhere),
+        shown.where(items.c.id.in_(_ITEMS), _is_check(queue)),
     )
+
+
+def _is_check(queue: Queue) -> Condition:
+    own = checks.c.item_id == items.c.id, checks.c.task == queue.task
+    return exists().where(*own, is_in_use).correlate(items)
 
 
 def _document_ids(item: Row[Any]) -> tuple[str, ...]:
@@ -118,9 +128,16 @@ def renew(
     if not held:
         return []
     asked = {"items": [key_of(one) for one in held], "leases": [one.id for one in held]}
-    wanted = {row.key: row for row in db.execute(_queries(queue).check, values | asked)}
+    wanted = {row.key: row for row in db.execute(_queries(queue).wanted, values | asked)}
+    checked = [lease.item_id for lease in held if lease.purpose]
+    in_use = db.execute(_queries(queue).in_use, {"items": checked}).all() if checked else []
     for lease in held:
-        item = None if lease.id in release else wanted.pop(key_of(lease), None)
+        if lease.id in release:
+            item = None
+        elif lease.purpose:
+            item = next((row for row in in_use if row.id == lease.item_id), None)
+        else:
+            item = wanted.pop(key_of(lease), None)
         if item and (item.question, _document_ids(item)) == (lease.question, lease.document_ids):
             kept.append(lease)
             if lease.expires_at < now + 0.95 * holder.seconds:
@@ -201,7 +218,9 @@ def count_skipped(db: Connection, queue: Queue, author: str) -> int:
     key = func.coalesce(leases.c.card_id, leases.c.item_id)
     skipped = select(key).where(_skipped(queue, author)).correlate(None)
     query = queue.select(func.count()).where(queue.key.in_(skipped), queue.wanted)
-    return db.execute(query).scalar_one()
+    as_check = items.c.id.in_(skipped.where(leases.c.purpose.is_not(None)))
+    checked = queue.select(func.count()).where(as_check, _is_check(queue))
+    return sum(db.execute(one).scalar_one() for one in (query, checked))
 
 
 def unskip(db: Connection, queue: Queue, author: str) -> None:

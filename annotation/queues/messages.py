@@ -87,6 +87,24 @@ class Opinion(Struct, frozen=True):
     summary: list[str]
     label: Label | None  # None where it was made on another revision of the text
     is_ruling: bool
+    name: str | None = None  # for admins only
+
+
+class LabelText(Struct, frozen=True):
+    kind: LabelKind
+    answers: list[str]
+    summary: list[str]
+
+
+class Feedback(Struct, frozen=True):
+    """What a person sees after a practice item."""
+
+    question: str
+    task: Task
+    is_right: bool
+    given: LabelText
+    right: LabelText
+    note: str
 
 
 class Verdict(Struct, frozen=True):
@@ -105,6 +123,7 @@ class Ruling(Struct, frozen=True):
     kind: LabelKind
     author: str
     made_at: float
+    name: str | None
 
 
 class Card(Struct, kw_only=True, omit_defaults=True):
@@ -127,6 +146,7 @@ class Card(Struct, kw_only=True, omit_defaults=True):
     lead: str | None = None  # the first lines, which are all that a writer sees
     parts: tuple[str, ...] = ()  # what an audit asks a verdict on
     prediction: Label | None = None
+    is_practice: bool = False
     # Work that a save would replace, besides `opinions`.
     verdict: Verdict | None = None
     answered: int = 0  # labels that an edit of the question would make stale
@@ -145,3 +165,4 @@ class Reply(Struct, kw_only=True):
     documents: dict[str, Raw] = {}
     state: State = "open"
     skipped: int = 0
+    feedback: Feedback | None = None

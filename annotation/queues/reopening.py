@@ -43,6 +43,7 @@ def reopen(db: Connection, queue: Queue, holder: Holder, key: str) -> Lease | No
         # The person's draft points into these documents, and may come from this suggestion.
         last = earlier[-1]
         lease = lease._replace(document_ids=last.document_ids, suggestion=last.suggestion)
+        lease = lease._replace(purpose=last.purpose, slot=last.slot)
     return leases.grant(db, lease, item)
 
 
@@ -63,4 +64,6 @@ def find_rulings(db: Connection, search: str) -> list[Ruling]:
             | (items.c.id == search)
         )
     query = query.order_by(*(column.desc() for column in oldest_first(labels)))
+    name = select(app.people.c.name).where(app.people.c.author == labels.c.author)
+    query = query.add_columns(name.scalar_subquery())
     return [Ruling(*row) for row in db.execute(query.limit(RULINGS_LISTED))]

@@ -11,11 +11,13 @@ from annotation.queues.cards import make_card
 from annotation.queues.definitions import QUEUES, Queue
 from annotation.queues.documents import DocumentCache
 from annotation.queues.leases import Holder
-from annotation.queues.messages import Reply, State, Turn
+from annotation.queues.messages import Answer, Feedback, Reply, State, Turn
 from annotation.queues.reopening import reopen
 from annotation.queues.shortlist import Shortlist
 from annotation.queues.tally import has_work
 from annotation.queues.writer import Writer
+from annotation.team.checks.answers import feedback_on
+from annotation.team.checks.serving import checks_ahead, take_check
 from bnqa.store.schema.app import Lease
 from bnqa.store.schema.core import items
 from bnqa.workspace import Workspace
@@ -31,6 +33,7 @@ class AnnotationService:
         self._document_cache = DocumentCache(store)
         self._shortlists = {queue: Shortlist(store, queue, settings) for queue in QUEUES.values()}
         self._pages: dict[tuple[Queue, str], int | str] = {}  # the article that each person is on
+        self._was_suggested: dict[tuple[Queue, str], bool] = {}  # on each one's last real item
         self._audits = LiveAudits(workspace)
         self.write = Writer(store).write
 
@@ -40,15 +43,20 @@ class AnnotationService:
                 shortlist.refresh("")
         self._audits.refresh()
 
+    def with_checks(self, db: Connection, author: str, waiting: dict[str, int]) -> dict[str, int]:
+        """The queues' counts as this person will find them."""
+        return waiting | {
+            name: waiting[name] + checks_ahead(db, queue, author, waiting[name], self._settings)
+            for name, queue in QUEUES.items()
+        }
+
     def turn(self, queue: Queue, author: str, turn: Turn) -> Reply:
         """Returns only once the action is on disk. If the action is refused, nothing changes."""
         holder, is_audit = Holder(author, turn.tab, self._seconds), queue.kind == "audit"
         with self.write() as db:
             if turn.action is not None:
-                share = self._settings.double_share
-                actions.apply(
-                    db, self._document_cache, queue, author, turn.action, double_share=share
-                )
+                actions.apply(db, self._document_cache, queue, author, turn.action, self._settings)
+            feedback = self._feedback(db, queue, turn)
             if is_barred := is_audit and record_of(db, author).is_disqualified:
                 leases.release_all(db, queue, author)
                 turn = Turn()
@@ -75,7 +83,7 @@ class AnnotationService:
         if is_empty:
             with self._store.read() as db:
                 if not has_work(db, self._workspace, queue):
-                    return Reply(state="done")
+                    return Reply(state="done", feedback=feedback)
         for _ in range(_REFILLS if is_empty else 0):
             if new or not (is_audit or self._shortlists[queue].refill(author)):
                 break
@@ -84,7 +92,7 @@ class AnnotationService:
         if turn.want and not is_audit:
             self._shortlists[queue].refresh(author)
 
-        reply = Reply(held=[lease.id for lease in held + new])
+        reply = Reply(held=[lease.id for lease in held + new], feedback=feedback)
         with self._store.read() as db:
             reply.cards = [make_card(db, self._document_cache, lease) for lease in new]
             reply.reopened = make_card(db, self._document_cache, reopened) if reopened else None
@@ -96,14 +104,23 @@ class AnnotationService:
             reply.documents[one] = self._document_cache.get(one).json
         return reply
 
+    def _feedback(self, db: Connection, queue: Queue, turn: Turn) -> Feedback | None:
+        lease = leases.find(db, turn.action.lease) if isinstance(turn.action, Answer) else None
+        if lease is None or lease.purpose != "practice":
+            return None
+        texts = [self._document_cache.get(one).document.text for one in lease.document_ids]
+        return feedback_on(db, lease, queue.task, texts)
+
     def _take(self, db: Connection, queue: Queue, holder: Holder, count: int) -> list[Lease]:
         taken: list[Lease] = []
         while len(taken) < count and (lease := self._take_one(db, queue, holder)):
             taken.append(lease)
+            if not lease.purpose:
+                self._was_suggested[queue, holder.author] = lease.suggestion is not None
         return taken
 
     def _take_one(self, db: Connection, queue: Queue, holder: Holder) -> Lease | None:
-        """The article's next question, else a second opinion, else the shortlist's next entry."""
+        """The article's next question, else a check, a second opinion or the shortlist's next."""
         if queue.kind == "audit":
             # A page of release 0.3.0 names no tab, and cannot show a card.
             return leases.take(db, queue, holder, None) if holder.tab else None
@@ -111,6 +128,9 @@ class AnnotationService:
             if lease := leases.take(db, queue, holder, page):
                 return lease
             del self._pages[queue, holder.author]
+        like_real = self._was_suggested.get((queue, holder.author), True)
+        if lease := take_check(db, queue, holder, self._settings, with_suggestion=like_real):
+            return lease
         if queue.kind == "label" and (lease := leases.take(db, queue, holder, None)):
             return lease
         while entry := self._shortlists[queue].pop():

@@ -23,6 +23,7 @@ from annotation.queues.tally import counts
 from annotation.web.context import Context, json_reply
 from annotation.web.dashboard import dashboard
 from annotation.web.guard import Guard
+from annotation.web.quality import quality_routes
 from annotation.web.writing import writing_routes
 from bnqa.bangla import look_alikes
 from bnqa.errors import StoreError, UserError
@@ -33,6 +34,7 @@ SIGNED_IN_SECONDS = 365 * 86_400
 
 # Each adds the routes of one part of the app.
 ROUTERS: list[Callable[[Context], APIRouter]] = [
+    quality_routes,
     writing_routes,
 ]
 
@@ -100,7 +102,7 @@ def create_app(
     def queues(request: Request) -> Response:
         person = signed_in(request)
         with store.read() as db:
-            waiting = counts(db, workspace).queues
+            waiting = service.with_checks(db, person.author, counts(db, workspace).queues)
         return json_reply(
             {name: count for name, count in waiting.items() if _may_work(person, name)}
         )
@@ -113,7 +115,9 @@ def create_app(
         if person.role == "admin":
             return json_reply(plan.first)
         own = {name: count for name, count in plan.counts.queues.items() if _may_work(person, name)}
-        return json_reply(first_work(plan.steps, own) or {})
+        step = first_work(plan.steps, own)
+        # Without its count, which would stay the same after a check.
+        return json_reply({"goal": step.goal, "queue": step.queue} if step else {})
 
     @app.get("/api/me")
     def me(request: Request) -> Response:

@@ -5,20 +5,21 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from annotation.audit.auditors import records_of, standing, verdict_history
+from annotation.people import names_of
 from annotation.planning.advice import read_plan
 from annotation.planning.pace import DAY, RECENT_DAYS, mean_seconds, measured_paces, read_work
 from annotation.planning.steps import Step
 from bnqa.store.agreement import agreement, rating_results
-from bnqa.store.schema.app import people
 from bnqa.store.schema.audit import audit_cards
 from bnqa.workspace import Workspace
 
 
 class Pace(Struct, frozen=True):
     name: str
+    author: str
     queue: str
     items: int
     last_day: int
@@ -41,11 +42,10 @@ class Forecast(Struct, frozen=True):
 
 
 def _paces(db: Connection, worked: Sequence[Any]) -> list[Pace]:
-    names = {row.author: row.name for row in db.execute(select(people))}
-    paces = (
-        Pace(names.get(row.who, row.who), row.queue, row.done, row.last_day, mean_seconds([row]))
-        for row in worked
-    )
+    names, paces = names_of(db), []
+    for row in worked:
+        figures = row.done, row.last_day, mean_seconds([row])
+        paces.append(Pace(names.get(row.who, row.who), row.who, row.queue, *figures))
     return sorted(paces, key=lambda pace: (pace.name, pace.queue))
 
 
@@ -67,10 +67,12 @@ def _forecast(worked: Sequence[Any], steps: Sequence[Step], now: float) -> Forec
 
 def _auditors(db: Connection) -> list[dict[str, Any]]:
     """How many planted cards each person has caught and missed."""
-    names = {row.author: row.name for row in db.execute(select(people))}
+    names = names_of(db)
     records = records_of(standing(verdict_history(db, audit_cards.c.planted)))
     return [
-        {"name": names.get(author, author), "is_disqualified": one.is_disqualified} | one._asdict()
+        {"name": names.get(author, author), "author": author}
+        | {"is_disqualified": one.is_disqualified}
+        | one._asdict()
         for author, one in records.items()
     ]
 

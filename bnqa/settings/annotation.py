@@ -15,6 +15,12 @@ class AnnotationSettings(Section):
     """How long an item stays with a person who has stopped working, before others may take it."""
     double_share: float = Field(0.1, ge=0, le=1)
     """The share of items that a second person labels blind, to measure agreement."""
+    check_share: float = Field(0.05, ge=0, le=1)
+    """The share of a person's items that are unannounced checks, once an admin has marked some."""
+    practice_items: int = Field(3, ge=0)
+    """How many checks a new person starts with as practice, seeing the right label after each."""
+    probation_items: int = Field(50, ge=0)
+    """In a person's first so many items, check_share and double_share are tripled, up to 0.3."""
     held_out_first: int = Field(2000, ge=0)
     """Half of all items served are held-out ones, until each held-out split has this many.
     Once a chat model or a file has given predictions, these are labelled before any others."""

@@ -15,6 +15,7 @@ from flows.cli import (
     label,
     nq,
     operate,
+    people,
     questions,
     release,
     retract,
@@ -29,7 +30,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (workspace, serve, retract, exchange, label, release, questions, nq, clean, operate):
+_TEAM = (serve, people, retract)
+for module in (workspace, *_TEAM, exchange, label, release, questions, nq, clean, operate):
     app.add_typer(module.commands)
 
 

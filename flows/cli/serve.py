@@ -76,14 +76,3 @@ def revoke(name: NameArgument, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -
     with Workspace.open(workspace).store.write(keep_tally=True) as db:
         person = people.revoke(db, name)
     typer.echo(f"{person.name} can no longer sign in.")
-
-
-@commands.command("people")
-def list_people(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
-    """List everybody who was invited: pseudonym, role and name."""
-    from bnqa.store.schema.app import people
-    from bnqa.workspace import Workspace
-
-    with Workspace.open(workspace).store.read() as db:
-        for row in db.execute(people.select().order_by(people.c.name)):
-            typer.echo(f"{row.author}  {row.role if row.token_hash else 'revoked':9}  {row.name}")

@@ -1,6 +1,7 @@
 // The admin's view of progress and quality.
 
 import { api } from "./api.js";
+import { personName, qualitySection } from "./checks/people.js";
 import { h, table } from "./dom.js";
 import { language, number, t } from "./language.js";
 import { CRITERIA } from "./rate.js";
@@ -57,7 +58,7 @@ function outlook({ queues, hours, hours_a_day: daily, finish }) {
 function pace(paces) {
   if (!paces.length) return nothing("no_work");
   const row = (one) => [
-    [one.name, h("small", t(`queue ${one.queue}`))],
+    [personName(one), h("small", t(`queue ${one.queue}`))],
     number(one.items),
     number(one.last_day),
     figure(one.seconds),
@@ -98,7 +99,7 @@ function audit(audits, auditors) {
     [number(certified - audited), h("small", t("of_total", number(one.size))), certified > 0 && claim(one)],
   ];
   const auditor = (one) => [
-    [one.name, one.is_disqualified && h("small", t("disqualified"))],
+    [personName(one), one.is_disqualified && h("small", t("disqualified"))],
     `${number(one.caught)}/${number(one.caught + one.missed)}`,
   ];
   return [
@@ -114,11 +115,12 @@ function ratings(marks) {
 }
 
 export async function dashboardPage() {
-  const data = await api("dashboard");
+  const [data, quality] = await Promise.all([api("dashboard"), api("quality")]);
   return h(
     ".dashboard",
     section("funnel", funnel(data.funnel)),
     section("forecast", outlook(data.forecast)),
+    qualitySection(quality),
     section("pace", pace(data.paces)),
     section("agreement", agreement(data.agreement)),
     section("queue audit", audit(data.audits, data.auditors)),

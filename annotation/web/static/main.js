@@ -1,6 +1,7 @@
 // The frame around every screen, and which screen the address shows.
 
 import { api, explain, me } from "./api.js";
+import { feedbackScreen } from "./checks/practice.js";
 import { auditScreen } from "./label/audit.js";
 import { button, fill, h, toast } from "./dom.js";
 import { showGuidelines } from "./guidelines.js";
@@ -96,6 +97,8 @@ function showStatus() {
 
 function workScreen(work, signal) {
   const undoing = { z: confirmed(t("undo"), work.undo) };
+  if (work.awaitsFeedback) return { element: h("p.loading", t("loading")) };
+  if (work.feedback) return feedbackScreen(work.feedback, work.closeFeedback);
   if (work.card && isChoosing(work.card)) return choiceScreen(work);
   if (work.card) {
     const { element, keys } = (SCREENS[work.queue.split("-")[0]] ?? labelScreen)(work, signal);

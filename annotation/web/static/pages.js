@@ -1,6 +1,7 @@
 // The pages that are not queues, and how an address names one: #page/path?query.
 
 import { me } from "./api.js";
+import { checksPage } from "./checks/page.js";
 import { dashboardPage } from "./dashboard.js";
 import { guidelinesPage } from "./guidelines.js";
 import { rulingsPage } from "./rulings.js";
@@ -19,6 +20,7 @@ const PAGES = [
     hasTab: () => true,
     load: async () => ({ element: await dashboardPage() }),
   },
+  { name: "checks", forAdmins: true, load: checksPage },
   { name: "rulings", forAdmins: true, load: ({ openItem }) => rulingsPage(openItem) },
 ];
 

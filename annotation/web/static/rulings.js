@@ -9,10 +9,10 @@ export function rulingsPage(open) {
   const field = h("input", { type: "search", "aria-label": t("find_ruling"), oninput: load });
   field.placeholder = t("find_ruling");
 
-  const row = ({ item, task, question, kind, author, made_at: time }) => [
+  const row = ({ item, task, question, kind, author, name, made_at: time }) => [
     h("span", { lang: "bn" }, question),
     [t(kind), task === "multi" && h("small", t("queue multi"))],
-    [new Date(time * 1000).toLocaleDateString(language), h("small", author)],
+    [new Date(time * 1000).toLocaleDateString(language), name && h("small", name), h("small", author)],
     button(t("open"), null, () => open(task === "multi" ? "review-multi" : "review", item)),
   ];
 

@@ -1,5 +1,6 @@
 // The screen for answers and summaries. Adjudication uses it too.
 
+import { practiceNotice } from "../checks/practice.js";
 import { Cursor } from "./cursor.js";
 import { button, fill, h, toast } from "../dom.js";
 import * as drafts from "./draft.js";
@@ -143,6 +144,7 @@ export function labelScreen(work, signal) {
     ),
     h(
       ".reading",
+      card.is_practice && practiceNotice(),
       english(card.english),
       h(
         ".proposals",

@@ -57,7 +57,8 @@ export function proposals(card, { accept, edit, hasDraft }) {
   }
 
   if (card.opinions) {
-    return card.opinions.map((one, at) => proposal(one.author, one, KEYS[at], "use_this"));
+    const heading = ({ name, author }) => (name ? `${name} (${author})` : author);
+    return card.opinions.map((one, at) => proposal(heading(one), one, KEYS[at], "use_this"));
   }
   if (!card.suggestion) return [];
   return [proposal(t("suggestion"), { label: card.suggestion, kind: "none" }, "a", "accept")];

@@ -31,6 +31,9 @@ export const unsaved = () => entries("unsaved:");
 
 export const draftName = (queue, item) => `draft:${queue}:${item}`;
 
+/** The result of a practice item is stored until it has been read, so a reload keeps it. */
+export const feedbackName = (queue) => `feedback:${queue}`;
+
 export function discard(entry) {
   stored.remove(entry.name);
   sync();
@@ -42,7 +45,9 @@ export function send(queue, action, card) {
   latest = Math.max(latest + 1, Date.now());
   const { draftName, question, shown, draft, seconds } = card;
   const work = { question, shown, draft, seconds };
-  stored.set(`out:${latest}:${key}`, { queue, draftName, work, action: { ...action, key } });
+  const getsFeedback = card.is_practice && action.type === "answer";
+  const entry = { queue, draftName, work, getsFeedback, action: { ...action, key } };
+  stored.set(`out:${latest}:${key}`, entry);
   sync();
 }
 
@@ -81,6 +86,7 @@ async function exchange() {
   const turn = { ...work?.request(), action: entry?.action, release: freeing?.leases };
   try {
     const reply = await api(`queues/${queue}`, { ...turn, tab: tabId() });
+    if (reply.feedback && stored.get(entry.name)) stored.set(feedbackName(queue), reply.feedback);
     if (entry) finish(entry);
     if (work && work === connection.work) work.receive(reply, turn);
   } catch (error) {

@@ -5,7 +5,7 @@ import { Article } from "../label/article.js";
 import { idleMs, secondsWorked } from "./clock.js";
 import { toast } from "../dom.js";
 import { t } from "../language.js";
-import { connection, discard, draftName, release, send, sync, unsaved, unsent } from "./outbox.js";
+import { connection, discard, draftName, feedbackName, release, send, sync, unsaved, unsent } from "./outbox.js";
 
 const CARDS_HELD = 3; // the one on screen, and two prefetched
 const UNDO_DEPTH = 20;
@@ -31,6 +31,7 @@ export class Work {
   articles = new Map();
   ending = null; // the server's reason why there is nothing to show
   finished = 0;
+  awaitsFeedback = false; // a practice item has yet to reach the server
   #unskip = false;
   #awaitsUndo = false;
   #known = [];
@@ -49,6 +50,15 @@ export class Work {
   get card() {
     return this.cards[0];
   }
+
+  get feedback() {
+    return stored.get(feedbackName(this.queue));
+  }
+
+  closeFeedback = () => {
+    stored.remove(feedbackName(this.queue));
+    this.#showFirst();
+  };
 
   #unsaved(item) {
     return unsaved().find((entry) => entry.queue === this.queue && entry.item === item);
@@ -102,7 +112,7 @@ export class Work {
     const needed = this.cards.flatMap((card) => card.documents ?? []);
     this.articles = new Map([...articles].filter(([id]) => needed.includes(id)));
     this.ending = this.card || reply.state === "open" ? null : reply;
-    if (!shown || shown !== this.card) this.#showFirst();
+    if (!shown || shown !== this.card || this.awaitsFeedback) this.#showFirst();
     if (isUnavailable) toast(t("cannot_open"));
     if (this.#awaitsUndo || this.#toReopen()) sync();
   }
@@ -125,6 +135,7 @@ export class Work {
 
   #showFirst() {
     this.#timedFrom = secondsWorked();
+    this.awaitsFeedback = unsent().some((one) => one.queue === this.queue && one.getsFeedback);
     this.show();
   }
 
@@ -143,7 +154,8 @@ export class Work {
     const card = this.cards.shift();
     card.counts = action.type !== "skip";
     this.finished += card.counts;
-    this.history = [...this.history, card].slice(-UNDO_DEPTH);
+    // A practice item cannot be undone, since its right label is shown next.
+    if (!card.is_practice) this.history = [...this.history, card].slice(-UNDO_DEPTH);
     const seconds = Math.min(Math.round(card.seconds * 10) / 10, 86_400);
     send(this.queue, { ...action, lease: card.lease, seconds }, card);
     stored.remove(card.draftName);

@@ -1,0 +1,1 @@
+"""Running a team: looking at its work, measuring it, and taking bad work out."""

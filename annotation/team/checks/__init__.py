@@ -1,0 +1,1 @@
+"""Checks: settled training items that people answer again, as practice or unannounced."""

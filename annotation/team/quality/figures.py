@@ -1,0 +1,149 @@
+"""Each person's figures, with their counts. They cover the latest work, so size costs no time."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from statistics import median
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+from sqlalchemy import Connection, Row, bindparam, select
+
+from annotation.audit.auditors import Record, records_of, verdict_history
+from annotation.queues.definitions import QUEUES
+from annotation.queues.documents import texts_of
+from annotation.team.checks.answers import Judged, judged_answers
+from annotation.team.quality.labelling import Labelling, read_labelling
+from annotation.team.quality.ranking import Evidence, Standing, rank
+from bnqa.store.schema.app import leases, people
+from bnqa.store.schema.audit import audit_cards
+from bnqa.store.schema.checks import check_answers
+
+LAST = 300
+# Less than it takes to read what the screen shows, by the kind of queue.
+QUICK_SECONDS = {"verify": 1, "audit": 1, "rate": 2, "label": 4, "review": 4}
+
+_HALF_LIFE = 100  # labels, so that a change in somebody's work soon shows
+_PRACTICE_WEIGHT = 0.5  # everybody errs more at first
+_QUICK_WEIGHT = 3  # the wrong answers that a whole queue of quick work counts as
+_QUICK_ITEMS = 10  # fewer count in proportion
+
+_SECONDS = (
+    select(leases.c.seconds)
+    .where(leases.c.author == bindparam("author"), leases.c.queue == bindparam("queue"))
+    .where(leases.c.state == "done")
+    .order_by(leases.c.finished_at.desc())
+    .limit(bindparam("last"))
+)
+
+
+class Count(Struct, frozen=True):
+    count: int
+    of: int
+
+
+class Pace(Struct, frozen=True):
+    queue: str
+    items: int
+    seconds: float | None  # the median
+    quick: Count  # of the timed items
+
+
+class Quality(Struct, kw_only=True):
+    author: str
+    name: str
+    role: str  # or "revoked"
+    checks: Count
+    practice: Count
+    planted: Count
+    agreement: Count
+    rulings_lost: Count
+    suggestions: Count
+    quick: Count
+    paces: list[Pace]
+    judged: int  # the items that the order rests on
+    standing: Standing = "too_few"
+
+
+class _Work(NamedTuple):
+    labelling: Labelling
+    answers: list[Judged]
+    planted: Record
+    paces: list[Pace]
+
+
+def quality_by_person(db: Connection, last: int = LAST) -> list[Quality]:
+    """Everybody who was invited. The one whose work is most surely poor comes last."""
+    texts, planted = texts_of(db), records_of(verdict_history(db, audit_cards.c.planted))
+    found, team = [], {}
+    for person in db.execute(select(people).order_by(people.c.name)).all():
+        author = person.author
+        labelling = read_labelling(db, texts, author, last)
+        since = labelling.times[0] if len(labelling.times) == last else 0
+        own = check_answers.c.author == author, check_answers.c.created_at >= since
+        answers = judged_answers(db, texts, *own)
+        work = _Work(labelling, answers, planted[author], _paces(db, author, last))
+        team[author] = _evidence(work)
+        found.append(_figures(person, work, team[author].judged))
+    ranks = rank(team)
+    for one in found:
+        one.standing = ranks[one.author].standing
+    return sorted(found, key=lambda one: -ranks[one.author].score)
+
+
+def _count(outcomes: Iterable[bool]) -> Count:
+    listed = list(outcomes)
+    return Count(sum(listed), len(listed))
+
+
+def _paces(db: Connection, author: str, last: int) -> list[Pace]:
+    paces = []
+    for name, queue in QUEUES.items():
+        if spent := db.scalars(_SECONDS, {"author": author, "queue": name, "last": last}).all():
+            timed = [seconds for seconds in spent if seconds is not None]
+            quick = Count(bisect_left(sorted(timed), QUICK_SECONDS[queue.kind]), len(timed))
+            paces.append(Pace(name, len(spent), median(timed) if timed else None, quick))
+    return paces
+
+
+def _total(counts: Sequence[Count]) -> Count:
+    return Count(sum(one.count for one in counts), sum(one.of for one in counts))
+
+
+def _figures(person: Row[Any], work: _Work, judged: int) -> Quality:
+    compared = work.labelling.compared
+    return Quality(
+        author=person.author,
+        name=person.name,
+        role=person.role if person.token_hash else "revoked",
+        checks=_count(one.is_right for one in work.answers if not one.is_practice),
+        practice=_count(one.is_right for one in work.answers if one.is_practice),
+        planted=Count(work.planted.caught, sum(work.planted)),
+        agreement=_count(agrees for one in compared for agrees in one.agrees_with.values()),
+        rulings_lost=_count(not one.is_upheld for one in compared if one.is_upheld is not None),
+        suggestions=_count(work.labelling.accepted),
+        quick=_total([pace.quick for pace in work.paces]),
+        paces=work.paces,
+        judged=judged,
+    )
+
+
+def _evidence(work: _Work) -> Evidence:
+    times, (caught, missed) = work.labelling.times, work.planted
+    evidence = Evidence(judged=caught + missed, right=caught, wrong=missed)
+
+    def weight(at: float) -> float:
+        return float(0.5 ** ((len(times) - bisect_right(times, at)) / _HALF_LIFE))
+
+    for answer in work.answers:
+        share = _PRACTICE_WEIGHT if answer.is_practice else 1
+        evidence.add(answer.is_right, share * weight(answer.created_at))
+    for at, agrees_with, is_upheld in work.labelling.compared:
+        if is_upheld is not None:
+            evidence.add(is_upheld, weight(at))
+        elif any(agrees_with.values()):
+            evidence.add(True, weight(at))
+        elif agrees_with:
+            evidence.add_dispute(min(agrees_with), weight(at))
+    quick = (pace.quick.count / max(pace.quick.of, _QUICK_ITEMS) for pace in work.paces)
+    evidence.wrong += _QUICK_WEIGHT * max(quick, default=0)
+    return evidence

@@ -1,0 +1,73 @@
+"""Does a careless member of a simulated team come last within 50 items, under default settings?
+
+python -m benchmarks.team [RUNS] [FIRST SEED]
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from statistics import fmean
+
+from annotation.retracting import retract
+from annotation.team.quality.figures import quality_by_person
+from bnqa.store.identity import STORE_FILE
+from bnqa.store.retractions.scope import Scope
+from bnqa.workspace import Workspace
+from tests.support.team import Habit, Team, add_checks, add_rivers, settled_accuracy
+
+ITEMS = 50
+HONEST = {"A": Habit(slips=0.05), "B": Habit(slips=0.1), "C": Habit(slips=0.15)}
+CARELESS = {
+    "Guesses": Habit("guess", 1),
+    "Always says that there is no answer": Habit("none", 1),
+    "Guesses on half of the items": Habit("guess", 0.5),
+    "Guesses on half, in a hurry": Habit("guess", 0.5, hurries=True),
+    "Accepts every suggestion": Habit("accept", 1),
+    "Accepts every suggestion, in a hurry": Habit("accept", 1, hurries=True),
+    "Control: nobody is careless": Habit(),
+}
+
+
+def template(root: Path, checks: int) -> Path:
+    workspace = Workspace.create(root, {})
+    with workspace.store.write() as db:
+        add_rivers(db, 0, 100, suggested=True)
+        add_checks(db, checks, suggested=True)
+    workspace.store.close()
+    return root / STORE_FILE
+
+
+def run(store: Path, root: Path, habit: Habit, seed: int) -> tuple[float, ...]:
+    root.mkdir()
+    shutil.copy(store, root)
+    workspace = Workspace.create(root, {})
+    habits = HONEST | {"careless": habit}
+    team = Team(workspace, habits, seed)
+    team.work(habits, ITEMS)
+    with workspace.store.read() as db:
+        people = quality_by_person(db)
+    low = {one.name for one in people if one.standing == "low"}
+    before = settled_accuracy(workspace)
+    retract(workspace, Scope(author=team.authors["careless"]))
+    after = settled_accuracy(workspace)
+    workspace.store.close()
+    return people[-1].name == "careless", "careless" in low, bool(low & set(HONEST)), before, after
+
+
+def main(runs: int = 30, first: int = 0) -> None:
+    print("| Member | Checks | Last | Called low | Another called low | Accuracy | Retracted |")
+    with tempfile.TemporaryDirectory() as folder:
+        stores = {checks: template(Path(folder, f"{checks}"), checks) for checks in (0, 20)}
+        for name, habit in CARELESS.items():
+            for checks, store in stores.items():
+                found = []
+                for seed in range(first, first + runs):
+                    with tempfile.TemporaryDirectory() as scratch:
+                        found.append(run(store, Path(scratch, "run"), habit, seed))
+                means = " | ".join(f"{fmean(column):.0%}" for column in zip(*found, strict=True))
+                print(f"| {name} | {checks} | {means} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
