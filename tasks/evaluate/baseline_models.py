@@ -1,4 +1,4 @@
-"""Train and score one baseline model. Results are cached, so that a run resumes."""
+"""Train one baseline model, and predict with it. Predictions are cached, so that a run resumes."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from bnqa.keys import digest, draw
 from bnqa.records import Example, Label
 from bnqa.settings.label import LabelSettings
 from tasks.evaluate.baseline_sets import Set
-from tasks.evaluate.scores import Pair, answer_text, answer_texts, score_answers, score_summaries
+from tasks.evaluate.scores import Pair, answer_text, answer_texts, score_answers
 from tasks.evaluate.seq2seq_reader import Seq2SeqReader
 from tasks.label import confidence
 from tasks.label.reader import answers
@@ -43,14 +43,21 @@ class Runner:
     def __init__(self, settings: LabelSettings, folder: Path) -> None:
         self.settings, self.folder = settings, folder
 
-    def _cached(self, inputs: Any, measure: Callable[[Path], Any]) -> Any:
-        path = self.folder / "cells" / f"{digest(inputs, self.settings.for_training())}.json"
-        if not path.exists():
-            result = measure(path.with_suffix(".checkpoint"))
-            with replacing(path) as scratch:
-                scratch.write_bytes(msgspec.json.encode(result))
-            path.with_suffix(".checkpoint").unlink(missing_ok=True)
-        return msgspec.json.decode(path.read_bytes())
+    def _cached(
+        self, training: Any, tests: Sequence[Any], predict: Callable[[Path], list[Any]], shape: Any
+    ) -> list[Any]:
+        """The predictions for each test set. `predict` trains, and is run only if some lack."""
+        key, cells = digest(training, self.settings.for_training()), self.folder / "cells"
+        paths, checkpoint = (
+            [cells / f"{digest(key, one)}.json" for one in tests],
+            cells / f"{key}.checkpoint",
+        )
+        if not all(path.exists() for path in paths):
+            for path, predicted in zip(paths, predict(checkpoint), strict=True):
+                with replacing(path) as scratch:
+                    scratch.write_bytes(msgspec.json.encode(predicted))
+            checkpoint.unlink(missing_ok=True)
+        return [msgspec.json.decode(path.read_bytes(), type=shape) for path in paths]
 
     def _extractor(
         self, model: str, train: list[Example], checkpoint: Path
@@ -78,10 +85,10 @@ class Runner:
             for one, observed in observe(test)
         ]
 
-    def answering(self, model: str, train: list[Example], tests: Sequence[Set]) -> list[Scores]:
-        """A model's scores on each test set. An empty `train` gives zero-shot scores."""
+    def answering(self, model: str, train: list[Example], tests: Sequence[Set]) -> list[list[str]]:
+        """A model's answers on each test set. With an empty `train` they are zero-shot."""
 
-        def measure(checkpoint: Path) -> list[Scores]:
+        def predict(checkpoint: Path) -> list[list[str]]:
             log.info("%s, trained on %d labels", model, len(train))
             with loading(model):
                 is_generative = AutoConfig.from_pretrained(model).is_encoder_decoder
@@ -89,23 +96,24 @@ class Runner:
                 seq2seq = Seq2SeqReader(model)
                 seq2seq.train(train, self.settings, checkpoint)
             answer = seq2seq.answer if is_generative else self._extractor(model, train, checkpoint)
-            return [score_texts(one.test, answer(one.test)) for one in tests]
+            return [answer(one.test) for one in tests]
 
-        return self._cached(("answers", model, train, [one.test for one in tests]), measure)
+        wanted = [one.test for one in tests]
+        return self._cached(("answers", model, train), wanted, predict, list[str])
 
-    def summarising(self, model: str, data: Set, *, trained: bool) -> Scores:
-        """Scores for picking, of the 24 best-ranked sentences, those most like the question."""
+    def summarising(self, model: str, train: list[Example], data: Set) -> list[Label]:
+        """Of each test item's 24 best-ranked sentences, those most like the question."""
+        size = round(median(len(one.label.summary) for one in data.train if one.label))
 
-        def measure(checkpoint: Path) -> Scores:
-            log.info("%s, %s on %s", model, "trained" if trained else "zero-shot", data.name)
+        def predict(checkpoint: Path) -> list[list[Label]]:
+            log.info("%s, trained on %d labels of %s", model, len(train), data.name)
             network = new_summariser(model)
-            train_summariser(network, data.train if trained else [], self.settings, checkpoint)
-            size = round(median(len(one.label.summary) for one in data.train if one.label))
+            train_summariser(network, train, self.settings, checkpoint)
             found = summaries.shortlists(Embedder(network), data.test, ranking.WEIGHTS)
             best = (np.argsort(-one.features["similarity"], kind="stable")[:size] for one in found)
             picked = (
                 tuple(one.sentences[at] for at in own) for one, own in zip(found, best, strict=True)
             )
-            return score_summaries(data.test, [Label("summary_only", (), one) for one in picked])
+            return [[Label("summary_only", (), one) for one in picked]]
 
-        return self._cached(("summaries", model, data[1:], trained), measure)
+        return self._cached(("summaries", model, train, size), [data.test], predict, list[Label])[0]

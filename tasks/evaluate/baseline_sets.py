@@ -1,6 +1,6 @@
 """The training and test sets that baselines run on: a release's, or SQuAD-style files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -9,29 +9,45 @@ from msgspec.structs import replace
 
 from bnqa.errors import UserError
 from bnqa.formats.squad import COLUMNS, read_examples, to_example
-from bnqa.formats.tables import name_fields
+from bnqa.formats.tables import Row, name_fields
 from bnqa.formats.training_sets import read_training_set
-from bnqa.records import ANSWER_TYPES, Example, Label
+from bnqa.records import ANSWER_TYPES, TRUSTED, Example, Label
 from tasks.label.retrieval.passages import gold_spans, sentences_at
 from tasks.label.selftrain.job import sample
 from tasks.release.read import read_rows, splits_of
+
+
+class Arms(NamedTuple):
+    """The two training sets that show what a release's pseudo-labels add."""
+
+    human: list[Example]
+    mixed: list[Example]  # those and the models' labels
+    pseudo_labels: int
+    human_name: str
 
 
 class Set(NamedTuple):
     name: str
     train: list[Example]
     test: list[Example]
+    sources: Mapping[str, str] | None = None  # each of a release's rows' `label_source`
+    arms: Arms | None = None
 
 
 def _release_set(folder: Path, config: str) -> list[Set]:
+    sources: dict[str, str] = {}
+
+    def placed(split: str) -> Iterator[tuple[str, Row]]:
+        for row in read_rows(folder, config, split):
+            sources[row["id"]] = row["label_source"]
+            yield f"{folder}, {config} row {row['id']}", row
+
     def examples(split: str) -> list[Example]:
-        rows = read_rows(folder, config, split)
-        placed = ((f"{folder}, {config} row {row['id']}", row) for row in rows)
-        return [to_example(*pair) for pair in name_fields(placed, COLUMNS)]
+        return [to_example(*pair) for pair in name_fields(placed(split), COLUMNS)]
 
     if not {"train", "test"} <= set(splits_of(folder, config)):
         return []
-    return [Set(f"{folder.name} {config}", examples("train"), examples("test"))]
+    return [Set(f"{folder.name} {config}", examples("train"), examples("test"), sources)]
 
 
 def _answered(examples: Iterable[Example]) -> list[Example]:
@@ -48,20 +64,32 @@ def _summarised(examples: Iterable[Example]) -> list[Example]:
     return found
 
 
+def _some(examples: list[Example], size: int) -> list[Example]:
+    chosen = sample(map(str, range(len(examples))), size or len(examples), "baselines")
+    return [examples[int(at)] for at in chosen]
+
+
+def _arms(train: list[Example], sources: Mapping[str, str], size: int) -> Arms:
+    """Each kind of label is sampled apart, or a small sample would hold hardly any of people's."""
+    human = _some([one for one in train if sources[one.id] in TRUSTED], size)
+    added = _some([one for one in train if sources[one.id] not in TRUSTED], size)
+    is_whole = len(human) + len(added) == len(train)
+    mixed = _some(train, 0) if is_whole else human + added  # the tables' own model, if it can be
+    is_simulated = any(sources[one.id] == "simulated" for one in human)
+    name = "labels that stand in for people's (simulated)" if is_simulated else "human labels"
+    return Arms(human, mixed, sum(sources[one.id] == "pseudo" for one in added), name)
+
+
 def _cut(sets: Sequence[Set], train_items: int, test_items: int) -> list[Set]:
     """Seeded samples, with every test article kept out of every training set."""
-
-    def some(examples: list[Example], size: int) -> list[Example]:
-        chosen = sample(map(str, range(len(examples))), size or len(examples), "baselines")
-        return [examples[int(at)] for at in chosen]
-
-    sets = [one._replace(test=some(one.test, test_items)) for one in sets]
+    sets = [one._replace(test=_some(one.test, test_items)) for one in sets]
     tested = {part for one in sets for e in one.test for part in (e.page, e.document.text)}
 
-    def unseen(examples: list[Example]) -> list[Example]:
-        return [one for one in examples if not {one.page, one.document.text} & tested]
-
-    cut = [Set(name, some(unseen(train), train_items), test) for name, train, test in sets]
+    cut = []
+    for data in sets:
+        train = [one for one in data.train if not {one.page, one.document.text} & tested]
+        arms = _arms(train, data.sources, train_items) if data.sources else None
+        cut.append(data._replace(train=_some(train, train_items), arms=arms))
     return [one for one in cut if one.train and one.test]
 
 

@@ -41,6 +41,26 @@ def _results(rows: Sequence[Scores], names: Sequence[str], columns: Mapping[str,
     return _table([*header, *columns], map(line, rows))
 
 
+def _gain_line(gain: Scores) -> list[str]:
+    bounds = gain["gain_interval"]
+    change = f"{gain['gain']:+.1f}" + (f" ({bounds[0]:+.1f} to {bounds[1]:+.1f})" if bounds else "")
+    scores = (f"{gain[name]:.1f}" for name in ("human_f1", "mixed_f1"))
+    return [gain["set"], gain["model"], *scores, change]
+
+
+def _gains(gains: Sequence[Scores]) -> list[str]:
+    parts = ["## Does training on the pseudo-labels beat the `-human` config alone?"]
+    parts.append("\n".join(f"- {gain['sentence']}" for gain in gains))
+    if lines := [_gain_line(gain) for gain in gains if "gain" in gain]:
+        header = ["Set", "Model", "F1, `-human` alone", "F1, with pseudo-labels", "Gain"]
+        parts += [
+            _table(header, lines),
+            "Both are scored on the same test rows. The gain's 95% interval is a paired bootstrap "
+            "over articles, and does not cover the choice of seed.",
+        ]
+    return parts
+
+
 def render(results: Scores) -> str:
     budget = results["budget"]
     cap = f", at most {budget['max_steps']} steps" if budget["max_steps"] else ""
@@ -52,6 +72,8 @@ def render(results: Scores) -> str:
             ["Set", "Training items", "Test items"], (list(one.values()) for one in results["sets"])
         ),
     ]
+    if gains := results["pseudo_labels"]:
+        parts += _gains(gains)
     if grid := results["grid"]:
         title = "## Table 6.3: training on one set and testing on another"
         parts += [f"{title}, with {grid[0]['model']}"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,8 +45,11 @@ def write_baselines(
     With `chat`, that workspace's chat model is scored too, from its budget.
     """
     from tasks.evaluate.baseline_sets import read_sets
+    from tasks.evaluate.pseudo_label_gain import nothing_to_compare
 
     sets = read_sets(release, files, train_items, test_items)
+    for reason in filter(None, map(nothing_to_compare, chain(*sets))):
+        log.info("%s", reason)  # now, and not only after hours of training
     from tasks.evaluate.baseline_models import Runner
     from tasks.evaluate.baseline_tables import render
     from tasks.evaluate.baselines import READERS, SUMMARISERS, run_baselines
