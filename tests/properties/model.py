@@ -41,12 +41,19 @@ class Model:
     acknowledged: set = field(default_factory=set)
     withdrawn: set = field(default_factory=set)
     replacements: set = field(default_factory=set)  # of (old, new); new is None for a withdrawal
+    retractions: set = field(default_factory=set)  # of (work, the number of the command)
+    undone: set = field(default_factory=set)  # those of them that were undone
+    predating: set = field(default_factory=set)  # of (name, work done before they were retracted)
+
+    @property
+    def out(self):
+        return self.withdrawn | {work for work, _ in self.retractions - self.undone}
 
     def merged(self, other):
         return Model(*map(set.union, vars(self).values(), vars(other).values()))
 
     def counting(self, states):
-        return {work for work in self.acknowledged - self.withdrawn if counts(work, states)}
+        return {work for work in self.acknowledged - self.out if counts(work, states)}
 
     def on_item(self, item):
         return {work for work in self.done if work.item == item}
@@ -69,15 +76,15 @@ class Model:
         self.acknowledged |= set(saved)
 
     def check(self, states):
-        replaced = {old for old, new in self.replacements if new not in self.withdrawn}
-        missing = self.acknowledged - self.withdrawn - replaced - self.counting(states)
+        replaced = {old for old, new in self.replacements if new not in self.out}
+        missing = self.acknowledged - self.out - replaced - self.counting(states)
         assert not missing, f"acknowledged work does not count, and nothing replaces it: {missing}"
         for item, state in states.items():
             self.check_human(item, state.verdict, *(label[2] for label in state.labels))
 
     def check_human(self, item, *contents):
         """Rule 2: what is marked human was made or confirmed by a person, and not withdrawn."""
-        by_people = {work.content for work in self.on_item(item) - self.withdrawn}
+        by_people = {work.content for work in self.on_item(item) - self.out}
         faked = set(contents) - by_people - {None}
         assert not faked, f"marked as a person's work on {item}: {faked}"
 

@@ -20,6 +20,7 @@ from bnqa.workspace import Workspace
 from tests.properties.commands import Commands
 from tests.properties.model import Model, Work
 from tests.properties.people import People
+from tests.properties.retracting import Retracting
 from tests.properties.world import (
     ANSWERS,
     ARTICLES,
@@ -37,7 +38,7 @@ RUNS = int(os.environ.get("BNQA_PROPERTY_RUNS", 12))
 SEED = int(os.environ.get("BNQA_PROPERTY_SEED", 0))
 
 
-class Machine(People, Commands, RuleBasedStateMachine):
+class Machine(People, Commands, Retracting, RuleBasedStateMachine):
     def __init__(self, templates, folder, totals):
         super().__init__()
         self.templates, self.folder, self.totals = templates, folder, totals
@@ -124,4 +125,7 @@ def test_no_order_of_steps_loses_work_fakes_a_label_or_leaks(
     )
     run_state_machine_as_test(machine, settings=chosen)
     print(dict(totals))
-    assert all(totals[one] for one in ("verdict", "label", "ruling", "withdrawn", "training rows"))
+    assert all(
+        totals[one]
+        for one in ("verdict", "label", "ruling", "withdrawn", "retracted", "training rows")
+    )
