@@ -2,9 +2,9 @@
 
 import hashlib
 import secrets
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select, update
+from sqlalchemy import Connection, Row, bindparam, select, update
 
 from annotation.errors import BilingualError
 from bnqa.bangla.text import one_line
@@ -74,6 +74,22 @@ def revoke(db: Connection, name: str) -> Person:
     held = update(leases).where(leases.c.author == person.author, leases.c.state == "held")
     db.execute(held.values(state="lapsed"))
     return person
+
+
+def refuse_lockout(db: Connection) -> None:
+    """After a change in the app, which must then be rolled back. A command can invite again."""
+    if not any(one.role == "admin" and one.has_link for one in everybody(db)):
+        raise BilingualError(
+            "This is the last admin who can sign in. Invite another admin first.",
+            "ইনিই শেষ অ্যাডমিন, যিনি ঢুকতে পারেন। আগে আরেকজন অ্যাডমিনকে আমন্ত্রণ দিন।",
+            status=409,
+        )
+
+
+def everybody(db: Connection) -> list[Row[Any]]:
+    has_link = people.c.token_hash.is_not(None).label("has_link")
+    rows = db.execute(select(*people.c["author", "name", "role"], has_link))
+    return sorted(rows, key=lambda row: (not row.has_link, row.name.casefold()))
 
 
 def sign_in(db: Connection, token: str) -> Person | None:

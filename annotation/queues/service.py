@@ -50,6 +50,9 @@ class AnnotationService:
             for name, queue in QUEUES.items()
         }
 
+    def reassess_audits(self) -> None:
+        self._audits.reassess()
+
     def turn(self, queue: Queue, author: str, turn: Turn) -> Reply:
         """Returns only once the action is on disk. If the action is refused, nothing changes."""
         holder, is_audit = Holder(author, turn.tab, self._seconds), queue.kind == "audit"

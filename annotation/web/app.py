@@ -23,19 +23,22 @@ from annotation.queues.tally import counts
 from annotation.web.context import Context, json_reply
 from annotation.web.dashboard import dashboard
 from annotation.web.guard import Guard
+from annotation.web.guidelines import guidelines_routes
 from annotation.web.quality import quality_routes
+from annotation.web.team import team_routes
 from annotation.web.writing import writing_routes
 from bnqa.bangla import look_alikes
 from bnqa.errors import StoreError, UserError
 from bnqa.workspace import Workspace
 
 STATIC = Path(__file__).parent / "static"
-SIGNED_IN_SECONDS = 365 * 86_400
 
 # Each adds the routes of one part of the app.
 ROUTERS: list[Callable[[Context], APIRouter]] = [
     quality_routes,
     writing_routes,
+    guidelines_routes,
+    team_routes,
 ]
 
 # The Windows registry may call it text/plain, which browsers refuse to run as a module.
@@ -141,10 +144,7 @@ def create_app(
             if people.sign_in(db, token) is None:
                 return FileResponse(STATIC / "index.html", 403)
         response = RedirectResponse("/", 303)
-        secure = request.url.scheme == "https" or settings.url.startswith("https:")
-        response.set_cookie(
-            context.cookie, token, SIGNED_IN_SECONDS, httponly=True, samesite="lax", secure=secure
-        )
+        context.sign_in(request, response, token)
         return response
 
     @app.get("/")

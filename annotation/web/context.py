@@ -11,6 +11,8 @@ from annotation.queues.service import AnnotationService
 from bnqa.keys import digest
 from bnqa.workspace import Workspace
 
+SIGNED_IN_SECONDS = 365 * 86_400
+
 
 def json_reply(value: Any) -> Response:
     return Response(msgspec.json.encode(value), media_type="application/json")
@@ -23,6 +25,13 @@ class Context:
         self.service = AnnotationService(workspace)
         # Cookies ignore the port, so two workspaces on one machine need two names.
         self.cookie = f"bnqa-{digest(str(workspace.root))[:8]}"
+
+    def sign_in(self, request: Request, response: Response, token: str) -> None:
+        url = self.workspace.settings.annotation.url
+        secure = request.url.scheme == "https" or url.startswith("https:")
+        response.set_cookie(
+            self.cookie, token, SIGNED_IN_SECONDS, httponly=True, samesite="lax", secure=secure
+        )
 
     def signed_in(self, request: Request) -> Person:
         with self.store.read() as db:

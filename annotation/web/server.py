@@ -38,16 +38,19 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
     name = socket.gethostname() if everywhere else host
     with workspace.store.write(keep_tally=True) as db:
         authority = f"[{name}]" if ":" in name else name
-        remember_address(db, f"http://{authority}:{listener.getsockname()[1]}")
+        own = f"http://{authority}:{listener.getsockname()[1]}"
+        remember_address(db, own)
         address = public_address(db, settings)
         invited = db.scalar(select(people.c.author).where(people.c.token_hash.is_not(None)))
     app = create_app(workspace, hosts=[] if name in LOOPBACK else [name], any_address=everywhere)
     log.info("Serving %s at %s", workspace.root, address)
     if invited is None:
         log.info("To sign in: bnqa invite YOUR-NAME --role admin --workspace %s", workspace.root)
-    if name in LOOPBACK:
+    if address.startswith("https:"):
+        log.info("The HTTPS proxy must forward to %s", own)
+    elif name in LOOPBACK:
         log.info("Only this machine can connect. --host 0.0.0.0 lets others in; Ctrl-C stops.")
-    elif not address.startswith("https:"):
+    else:
         log.info("This is plain HTTP. Beyond a network that you trust, put HTTPS in front.")
     gc.freeze()  # a full collection of all that was imported would stall a request
     # No access log, since sign-in links are in it.

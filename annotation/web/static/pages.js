@@ -4,6 +4,7 @@ import { me } from "./api.js";
 import { checksPage } from "./checks/page.js";
 import { dashboardPage } from "./dashboard.js";
 import { guidelinesPage } from "./guidelines.js";
+import { peoplePage } from "./people/people.js";
 import { rulingsPage } from "./rulings.js";
 
 const outsideQueues = (work) => !work;
@@ -21,6 +22,7 @@ const PAGES = [
     load: async () => ({ element: await dashboardPage() }),
   },
   { name: "checks", forAdmins: true, load: checksPage },
+  { name: "people", forAdmins: true, hasTab: outsideQueues, load: peoplePage },
   { name: "rulings", forAdmins: true, load: ({ openItem }) => rulingsPage(openItem) },
 ];
 
