@@ -18,7 +18,6 @@ from sqlalchemy import (
     and_,
     bindparam,
     case,
-    exists,
     func,
     insert,
     select,
@@ -28,13 +27,12 @@ from sqlalchemy import (
 from annotation.queues.conflicts import replaceable_rows
 from annotation.queues.definitions import AUTHOR, QUEUES, Condition, Queue
 from annotation.queues.tally import tracking
-from annotation.team.checks.marks import is_in_use
+from annotation.team.checks.marks import is_check
 from bnqa.batching import batched
 from bnqa.store.examples import has_labels
 from bnqa.store.retractions.reader import is_trusted_hint
 from bnqa.store.schema.app import Lease, leases, second_opinions
 from bnqa.store.schema.audit import audit_cards
-from bnqa.store.schema.checks import checks
 from bnqa.store.schema.core import hints, items, pages
 
 TARGET: BindParameter[Any] = bindparam("target")
@@ -91,13 +89,8 @@ def _queries(queue: Queue) -> _Queries:
         follow.limit(1),
         second.order_by(items.c.page_id + 0).limit(1),  # "+ 0": or SQLite walks the whole index
         shown.where(queue.key.in_(_ITEMS), queue.wanted, queue.unseen, ~queue.held_elsewhere),
-        shown.where(items.c.id.in_(_ITEMS), _is_check(queue)),
+        shown.where(items.c.id.in_(_ITEMS), is_check(queue.task)),
     )
-
-
-def _is_check(queue: Queue) -> Condition:
-    own = checks.c.item_id == items.c.id, checks.c.task == queue.task
-    return exists().where(*own, is_in_use).correlate(items)
 
 
 def _document_ids(item: Row[Any]) -> tuple[str, ...]:
@@ -219,7 +212,7 @@ def count_skipped(db: Connection, queue: Queue, author: str) -> int:
     skipped = select(key).where(_skipped(queue, author)).correlate(None)
     query = queue.select(func.count()).where(queue.key.in_(skipped), queue.wanted)
     as_check = items.c.id.in_(skipped.where(leases.c.purpose.is_not(None)))
-    checked = queue.select(func.count()).where(as_check, _is_check(queue))
+    checked = queue.select(func.count()).where(as_check, is_check(queue.task))
     return sum(db.execute(one).scalar_one() for one in (query, checked))
 
 

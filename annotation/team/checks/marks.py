@@ -8,7 +8,19 @@ import secrets
 import time
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, and_, delete, exists, func, insert, select, tuple_
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    and_,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    tuple_,
+)
 
 from annotation.errors import BilingualError
 from annotation.queues.tally import tracking
@@ -48,6 +60,12 @@ has_same_label = (
     .exists()
 )
 is_in_use = and_(is_marked, has_same_label)
+
+
+def is_check(task: Task) -> ColumnElement[bool]:
+    """The item is a check in use. Needs `items` in the query."""
+    own = checks.c.item_id == items.c.id, checks.c.task == task
+    return exists().where(*own, is_in_use).correlate(items)
 
 
 def settled_label(db: Connection, item_id: str, task: Task) -> Row[Any] | None:

@@ -9,8 +9,10 @@ from annotation.queues.definitions import AUTHOR, QUEUES, Queue
 from annotation.queues.leases import Holder, grant, new_lease, select_shown, suggestion_for
 from annotation.team.checks.marks import is_in_use
 from annotation.team.checks.schedule import Schedule, in_probation
+from bnqa.records import Label
 from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.schema.app import Lease, leases, people
+from bnqa.store.schema.browse import views
 from bnqa.store.schema.checks import checks
 from bnqa.store.schema.core import hints, items, labels
 from bnqa.store.written import written_by
@@ -80,8 +82,9 @@ def _select_unseen(queue: Queue, used: tuple[str, ...], *columns: Any) -> Select
     made = exists().where(labels.c.item_id == checks.c.item_id, labels.c.task == queue.task)
     made = made.where(labels.c.author.concat("") == AUTHOR)
     wrote = exists().where(items.c.id == checks.c.item_id, written_by(AUTHOR))
+    viewed = exists().where(views.c.item_id == checks.c.item_id, views.c.author == AUTHOR)
     query = select(*columns).select_from(checks).where(checks.c.task == queue.task)
-    return query.where(checks.c.author != AUTHOR, ~seen, ~made, ~wrote, is_in_use)
+    return query.where(checks.c.author != AUTHOR, ~seen, ~made, ~wrote, ~viewed, is_in_use)
 
 
 @cache
@@ -127,8 +130,15 @@ def take_check(
     item = db.execute(select_shown(queue).where(items.c.id == item_id)).one()
     lease = new_lease(queue, item, holder)._replace(purpose=purpose, slot=slot)
     if purpose == "check" and with_suggestion and (hint := suggestion_for(db, lease)):
-        lease = lease._replace(suggestion=hint.suggestion)
+        lease = lease._replace(suggestion=_first_suggestion(db, lease) or hint.suggestion)
     return grant(db, lease, item)
+
+
+def _first_suggestion(db: Connection, lease: Lease) -> Label | None:
+    """What the item's labeller was shown. The reader has learnt the answer since then."""
+    shown = select(leases.c.suggestion).where(leases.c.suggestion.is_not(None))
+    same = {name: getattr(lease, name) for name in ("item_id", "queue", "question", "document_ids")}
+    return db.scalar(shown.filter_by(**same).order_by(leases.c.taken_at).limit(1))
 
 
 def checks_ahead(

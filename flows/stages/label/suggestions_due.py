@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, delete, select
 
+from annotation.team.checks.marks import is_check
 from bnqa.batching import batched
 from bnqa.keys import digest
 from bnqa.records import Dataset, Label, Task
@@ -17,11 +18,12 @@ Wrong = Mapping[str, Sequence[Label]]  # by item, what auditors have rejected
 
 
 def _waiting(task: Task, *columns: Any) -> Select[*tuple[Any, ...]]:
+    """Checks are among them, since they must look like the other items."""
     dataset: Dataset = "qa" if task == "single" else "md-qbsum"
     return select_items(task, *columns).where(
         pages.c.split == "train",
         is_checked,
-        ~has_labels(task),
+        ~has_labels(task) | is_check(task),
         ~is_audited_as(dataset, "certified", "reserved"),
         items.c.question_source != "generated",
     )
@@ -62,13 +64,21 @@ def pending(
         has_one = items.c.id.in_(suggested.with_only_columns(hints.c.item_id))
         keys = _keys(db, task, unpredicted.where(has_one), source, wrong) | predicted
         current = {one for one, key in keys.items() if stored.get(one) == key}
-        lacking = wanted - len(current | predicted.keys())
+        checks = _keys(db, task, unpredicted.where(is_check(task)), source, wrong)
+        covered = current | checks.keys()
+        lacking = wanted - len((current | predicted.keys()) - checks.keys())
         others = (
-            [one for one in db.scalars(unpredicted) if one not in current] if lacking > 0 else []
+            [one for one in db.scalars(unpredicted) if one not in covered] if lacking > 0 else []
         )
         new: dict[str, str] = {}
         for ids in batched(sample(others, lacking, "hints")):
             new |= _keys(db, task, waiting.where(items.c.id.in_(ids)), source, wrong)
+    # A model is not loaded for the checks alone. Without one they get only their passages.
+    due = {one: key for one, key in checks.items() if one not in current}
+    if new or current - predicted.keys() - checks.keys():
+        new |= due
+    elif predicted:
+        predicted |= due
     for batch in batched(stored.keys() - current):
         with run.store.write() as db:
             db.execute(delete(hints).where(hints.c.task == task, hints.c.item_id.in_(batch)))

@@ -10,6 +10,7 @@ from bnqa.store.work import Wording, record_wording
 from bnqa.workspace import Workspace
 from tests.support.annotators import action
 from tests.support.seed import add_label
+from tests.support.showcase import add_hint
 from tests.support.team import add_checks, add_rivers, example_of, fields_of
 
 ONLY_CHECKS = pytest.mark.parametrize("settings", [{"practice_items": 0, "check_share": 1}])
@@ -254,3 +255,17 @@ def test_checks_and_their_answers_travel_in_a_backup(workspace, join, tmp_path):
     backup.close()
     for table in (checks, check_answers):
         assert rows(restored, table) == rows(workspace, table) != []
+
+
+@ONLY_CHECKS
+def test_a_check_has_the_suggestion_from_before_the_model_learnt_it(workspace, join):
+    example, admin = example_of("0-0"), join("Admin", "admin")
+    with workspace.store.write() as db:
+        add_rivers(db, 0, 1, split="train")
+        add_hint(db, "0-0", Label("none"), documents=example.documents)
+    admin.work("answer", "answer", limit=1, **fields_of("0-0"))
+    marking(admin, "0-0")
+    with workspace.store.write() as db:
+        add_hint(db, "0-0", example.label, documents=example.documents)
+    card = join("Karim").take("answer")
+    assert (card["item"], card["suggestion"]) == ("0-0", {"kind": "none"})

@@ -4,12 +4,14 @@ import sys
 from sqlalchemy import select, update
 
 from annotation.audit.batches import open_audits
+from annotation.team.checks.marks import mark
 from bnqa.records import Label
 from bnqa.store.schema.core import hints, pages
 from flows.runtime.run import Run
 from flows.stages.label.suggest import suggest
 from tests.support import auditing
 from tests.support.auditing import RIGHT, WRONG
+from tests.support.seed import add_label
 
 
 def suggested(workspace):
@@ -63,3 +65,15 @@ def test_what_an_audit_holds_or_has_rejected_is_not_suggested(workspace):
     assert suggested(workspace)[card.item_id] is None
     auditing.add_predictions(workspace, {card.item_id: RIGHT}, predictor="third")
     assert suggested(workspace)[card.item_id] == RIGHT
+
+
+def test_checks_get_hints_as_the_items_around_them_do(workspace):
+    real, predicted, bare, labelled = auditing.add_questions(workspace, 4)
+    auditing.add_predictions(workspace, dict.fromkeys((real, predicted, labelled), WRONG))
+    with workspace.store.write() as db:
+        for one in (predicted, bare, labelled):
+            add_label(db, one, RIGHT)
+        for one in (predicted, bare):
+            mark(db, one, "single", "admin")
+    for _ in range(2):
+        assert suggested(workspace) == {real: WRONG, predicted: WRONG, bare: None}
