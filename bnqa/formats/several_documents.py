@@ -12,7 +12,10 @@ from bnqa.records import Document, Label, SummarySpan
 
 
 def has_several_documents(row: Row) -> bool:
-    return "documents" in row and row.keys().isdisjoint(("context", "answer", "answers"))
+    """A row with an answer or a context has `documents` in some other sense."""
+    if "documents" not in row or "context" in row:
+        return False
+    return "summary_spans" in row or row.keys().isdisjoint(("answer", "answers"))
 
 
 def titled_texts(row: Row) -> list[tuple[str, str]]:

@@ -1,7 +1,7 @@
 """Read any model's answers and summaries, to score them."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,9 +31,9 @@ class Predicted(NamedTuple):
     summary: str = ""
 
 
-def by_id(name: str, texts: Mapping[Any, Any]) -> Records:
-    """SQuAD's `{id: text}`."""
-    return Records(name, [{"id": key, "prediction": text} for key, text in texts.items()])
+def by_id(texts: Iterable[tuple[Any, Any]]) -> list[Row]:
+    """The items of SQuAD's `{id: text}` as rows."""
+    return [{"id": key, "prediction": text} for key, text in texts]
 
 
 def _rows(source: Source, *, answers: bool, summaries: bool) -> Iterator[tuple[str, Row]]:
@@ -44,7 +44,7 @@ def _rows(source: Source, *, answers: bool, summaries: bool) -> Iterator[tuple[s
             whole = None  # `read_rows` accepts JSON lines in a .json file, or reports the error
         is_squads = isinstance(whole, dict) and "id" not in whole
         if is_squads and all(isinstance(text, str | None) for text in whole.values()):
-            source = by_id(str(source), whole)
+            source = Records(str(source), by_id(whole.items()))
     summary = [*_OWN_SUMMARY, *([] if answers else _ANY_OUTPUT), *_SUMMARY]
     # A column under any of these names must be there, or every row would be scored as empty.
     wanted = " or ".join(["answer"] * answers + ["summary"] * summaries)
