@@ -18,6 +18,7 @@ from tests.support.team import Habit, Team, add_checks, add_rivers, settled_accu
 
 ITEMS = 50
 HONEST = {"A": Habit(slips=0.05), "B": Habit(slips=0.1), "C": Habit(slips=0.15)}
+LATE = "Guesses, after 100 good items"
 CARELESS = {
     "Guesses": Habit("guess", 1),
     "Always says that there is no answer": Habit("none", 1),
@@ -25,6 +26,7 @@ CARELESS = {
     "Guesses on half, in a hurry": Habit("guess", 0.5, hurries=True),
     "Accepts every suggestion": Habit("accept", 1),
     "Accepts every suggestion, in a hurry": Habit("accept", 1, hurries=True),
+    LATE: Habit("guess", 1),
     "Control: nobody is careless": Habit(),
 }
 
@@ -32,18 +34,19 @@ CARELESS = {
 def template(root: Path, checks: int) -> Path:
     workspace = Workspace.create(root, {})
     with workspace.store.write() as db:
-        add_rivers(db, 0, 100, suggested=True)
+        add_rivers(db, 0, 160, suggested=True)
         add_checks(db, checks, suggested=True)
     workspace.store.close()
     return root / STORE_FILE
 
 
-def run(store: Path, root: Path, habit: Habit, seed: int) -> tuple[float, ...]:
+def run(store: Path, root: Path, name: str, seed: int) -> tuple[float, ...]:
     root.mkdir()
     shutil.copy(store, root)
     workspace = Workspace.create(root, {})
-    habits = HONEST | {"careless": habit}
+    habits = HONEST | {"careless": CARELESS[name]}
     team = Team(workspace, habits, seed)
+    team.work(habits | {"careless": Habit()}, 100 if name == LATE else 0)
     team.work(habits, ITEMS)
     with workspace.store.read() as db:
         people = quality_by_person(db)
@@ -55,16 +58,16 @@ def run(store: Path, root: Path, habit: Habit, seed: int) -> tuple[float, ...]:
     return people[-1].name == "careless", "careless" in low, bool(low & set(HONEST)), before, after
 
 
-def main(runs: int = 30, first: int = 0) -> None:
+def main(runs: int = 40, first: int = 0) -> None:
     print("| Member | Checks | Last | Called low | Another called low | Accuracy | Retracted |")
     with tempfile.TemporaryDirectory() as folder:
         stores = {checks: template(Path(folder, f"{checks}"), checks) for checks in (0, 20)}
-        for name, habit in CARELESS.items():
+        for name in CARELESS:
             for checks, store in stores.items():
                 found = []
                 for seed in range(first, first + runs):
                     with tempfile.TemporaryDirectory() as scratch:
-                        found.append(run(store, Path(scratch, "run"), habit, seed))
+                        found.append(run(store, Path(scratch, "run"), name, seed))
                 means = " | ".join(f"{fmean(column):.0%}" for column in zip(*found, strict=True))
                 print(f"| {name} | {checks} | {means} |", flush=True)
 

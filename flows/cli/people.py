@@ -43,7 +43,7 @@ def list_people(
     last: Annotated[
         int | None,
         typer.Option(
-            min=1, max=10**9, help="Each person's latest items to count.", show_default="300"
+            min=1, max=10**9, help="Each person's latest items to count.", show_default="200"
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,

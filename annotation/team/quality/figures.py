@@ -1,11 +1,12 @@
 """Each person's figures, with their counts. They cover the latest work, so size costs no time."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from statistics import median
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median, median_high
 from typing import Any, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import Connection, Row, bindparam, select
 
 from annotation.audit.auditors import Record, records_of, verdict_history
@@ -18,14 +19,15 @@ from bnqa.store.schema.app import leases, people
 from bnqa.store.schema.audit import audit_cards
 from bnqa.store.schema.checks import check_answers
 
-LAST = 300
+LAST = 200
 # Less than it takes to read what the screen shows, by the kind of queue.
 QUICK_SECONDS = {"verify": 1, "audit": 1, "rate": 2, "label": 4, "review": 4}
 
 _HALF_LIFE = 100  # labels, so that a change in somebody's work soon shows
 _PRACTICE_WEIGHT = 0.5  # everybody errs more at first
-_QUICK_WEIGHT = 3  # the wrong answers that a whole queue of quick work counts as
-_QUICK_ITEMS = 10  # fewer count in proportion
+_HABIT_WEIGHT = 3  # the wrong answers that always hurrying, or always accepting, counts as
+_HABIT_ITEMS = 10  # the fewest that show a habit
+_ALWAYS, _USUAL = 0.95, 0.8  # shares of suggestions accepted
 
 _SECONDS = (
     select(leases.c.seconds)
@@ -48,7 +50,7 @@ class Pace(Struct, frozen=True):
     quick: Count  # of the timed items
 
 
-class Quality(Struct, kw_only=True):
+class Quality(Struct, frozen=True, kw_only=True):
     author: str
     name: str
     role: str  # or "revoked"
@@ -60,7 +62,6 @@ class Quality(Struct, kw_only=True):
     suggestions: Count
     quick: Count
     paces: list[Pace]
-    judged: int  # the items that the order rests on
     standing: Standing = "too_few"
 
 
@@ -74,7 +75,7 @@ class _Work(NamedTuple):
 def quality_by_person(db: Connection, last: int = LAST) -> list[Quality]:
     """Everybody who was invited. The one whose work is most surely poor comes last."""
     texts, planted = texts_of(db), records_of(verdict_history(db, audit_cards.c.planted))
-    found, team = [], {}
+    found, team = {}, {}
     for person in db.execute(select(people).order_by(people.c.name)).all():
         author = person.author
         labelling = read_labelling(db, texts, author, last)
@@ -83,11 +84,21 @@ def quality_by_person(db: Connection, last: int = LAST) -> list[Quality]:
         answers = judged_answers(db, texts, *own)
         work = _Work(labelling, answers, planted[author], _paces(db, author, last))
         team[author] = _evidence(work)
-        found.append(_figures(person, work, team[author].judged))
-    ranks = rank(team)
-    for one in found:
-        one.standing = ranks[one.author].standing
-    return sorted(found, key=lambda one: -ranks[one.author].score)
+        found[author] = _figures(person, work)
+    for author in _always_accepting(found.values()):
+        team[author].wrong += _HABIT_WEIGHT
+        team[author].judged += found[author].suggestions.of
+    return [replace(found[author], standing=standing) for author, standing in rank(team).items()]
+
+
+def _always_accepting(everyone: Iterable[Quality]) -> Iterator[str]:
+    """Those who take nearly every suggestion, where most others find fault with many."""
+    shown = {one.author: one.suggestions for one in everyone}
+    shares = {who: one.count / one.of for who, one in shown.items() if one.of >= _HABIT_ITEMS}
+    for author, share in shares.items():
+        others = [other for who, other in shares.items() if who != author]
+        if share >= _ALWAYS and others and median_high(others) <= _USUAL:
+            yield author
 
 
 def _count(outcomes: Iterable[bool]) -> Count:
@@ -109,7 +120,7 @@ def _total(counts: Sequence[Count]) -> Count:
     return Count(sum(one.count for one in counts), sum(one.of for one in counts))
 
 
-def _figures(person: Row[Any], work: _Work, judged: int) -> Quality:
+def _figures(person: Row[Any], work: _Work) -> Quality:
     compared = work.labelling.compared
     return Quality(
         author=person.author,
@@ -123,7 +134,6 @@ def _figures(person: Row[Any], work: _Work, judged: int) -> Quality:
         suggestions=_count(work.labelling.accepted),
         quick=_total([pace.quick for pace in work.paces]),
         paces=work.paces,
-        judged=judged,
     )
 
 
@@ -144,6 +154,7 @@ def _evidence(work: _Work) -> Evidence:
             evidence.add(True, weight(at))
         elif agrees_with:
             evidence.add_dispute(min(agrees_with), weight(at))
-    quick = (pace.quick.count / max(pace.quick.of, _QUICK_ITEMS) for pace in work.paces)
-    evidence.wrong += _QUICK_WEIGHT * max(quick, default=0)
+    quick = (pace.quick.count / max(pace.quick.of, _HABIT_ITEMS) for pace in work.paces)
+    evidence.wrong += _HABIT_WEIGHT * max(quick, default=0)
+    evidence.judged += sum(one.quick.count for one in work.paces if one.quick.count >= _HABIT_ITEMS)
     return evidence

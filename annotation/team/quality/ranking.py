@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from math import sqrt
 from statistics import median_high
-from typing import Literal, NamedTuple
+from typing import Literal
 
 _PRIOR_MEAN, _PRIOR_ITEMS = 0.8, 5
 _ROUNDS = 10
@@ -41,11 +41,6 @@ class Evidence:
         return _PRIOR_ITEMS + self.right + self.wrong + sum(weight for _, weight in self.disputes)
 
 
-class Rank(NamedTuple):
-    score: float  # standard deviations above what would count as low
-    standing: Standing
-
-
 def _accuracies(team: Mapping[str, Evidence]) -> dict[str, float]:
     """Expectation maximisation: the blame for a dispute goes to the likelier one to be wrong."""
     accuracy = dict.fromkeys(team, _PRIOR_MEAN)
@@ -62,14 +57,21 @@ def _accuracies(team: Mapping[str, Evidence]) -> dict[str, float]:
     return accuracy
 
 
-def rank(team: Mapping[str, Evidence]) -> dict[str, Rank]:
+def rank(team: Mapping[str, Evidence]) -> dict[str, Standing]:
+    """In order: those with too few items, and then the others down to the most surely poor."""
     accuracy = _accuracies(team)
     known = [accuracy[author] for author, one in team.items() if one.judged >= MIN_JUDGED]
     low = median_high(known if len(known) > 1 else [_PRIOR_MEAN]) - _MARGIN
-    ranks = {}
-    for author, one in team.items():
-        mean = accuracy[author]
-        score = (mean - low) / sqrt(mean * (1 - mean) / (one.size + 1))
-        standing: Standing = "low" if score < -_SURE else "usual"
-        ranks[author] = Rank(score, standing if one.judged >= MIN_JUDGED else "too_few")
-    return ranks
+    # Standard deviations above what would count as low.
+    scores = {
+        author: (mean - low) / sqrt(mean * (1 - mean) / (team[author].size + 1))
+        for author, mean in accuracy.items()
+    }
+
+    def standing(author: str) -> Standing:
+        if team[author].judged < MIN_JUDGED:
+            return "too_few"
+        return "low" if scores[author] < -_SURE else "usual"
+
+    order = sorted(team, key=lambda author: (standing(author) != "too_few", -scores[author]))
+    return {author: standing(author) for author in order}

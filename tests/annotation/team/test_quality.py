@@ -1,5 +1,6 @@
 import json
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 from sqlalchemy import update
@@ -12,7 +13,7 @@ from flows.stages.release.stage import release
 from tests.support import showcase
 from tests.support.cli import bnqa
 from tests.support.releases import rows_of
-from tests.support.seed import add_label
+from tests.support.seed import add_item, add_label
 from tests.support.team import Habit, Team, add_checks, add_rivers, example_of, fields_of
 
 
@@ -82,16 +83,16 @@ def test_planted_answers_that_were_passed_count_against_an_auditor(workspace, jo
 
 
 def test_a_few_wrong_items_are_no_verdict_and_many_are():
-    counts = {"good": (45, 5), "fine": (26, 4), "new": (0, 0), "unlucky": (0, 3), "poor": (22, 28)}
-    ranks = rank({name: Evidence(sum(both), *both) for name, both in counts.items()})
-    assert sorted(ranks, key=lambda name: -ranks[name].score) == list(counts)
-    assert [one.standing for one in ranks.values()] == ["usual"] * 2 + ["too_few"] * 2 + ["low"]
+    counts = {"new": (0, 0), "unlucky": (0, 3), "good": (45, 5), "fine": (26, 4), "poor": (22, 28)}
+    ranks = rank({name: Evidence(sum(both), *both) for name, both in reversed(counts.items())})
+    assert list(ranks) == list(counts)
+    assert list(ranks.values()) == ["too_few", "too_few", "usual", "usual", "low"]
 
 
 def test_disputes_count_against_the_person_whom_everybody_disputes():
     team = {name: Evidence(8, 2, 0, [("careless", 1)] * 6) for name in "ab"}
     team["careless"] = Evidence(12, 0, 0, [("a", 1), ("b", 1)] * 6)
-    assert [one.standing for one in rank(team).values()] == ["usual", "usual", "low"]
+    assert rank(team) == {"a": "usual", "b": "usual", "careless": "low"}
 
 
 def released_accuracy(workspace):
@@ -121,3 +122,26 @@ def test_a_careless_member_is_last_within_50_items_and_retracting_restores_the_r
     accuracy, rows = released_accuracy(workspace)
     assert accuracy == 1 and rows > 70
     assert list(by_name(admin))[-1] == "Chad"
+
+
+def test_taking_every_suggestion_counts_against_a_person_whose_team_does_not(workspace, join):
+    admin, anik, karim = join("Zed", "admin"), join("Anik"), join("Karim")
+    with workspace.store.write() as db:
+        add_rivers(db, 0, 8, split="train", suggested=True)
+    for _ in range(12):
+        card = anik.take("answer")
+        suggestion = msgspec.convert(card["suggestion"], Label)
+        anik.act("answer", card, "answer", **fields_of(card["item"], suggestion))
+    assert list(by_name(admin))[-1] != "Anik"
+    karim.work("answer", "answer", limit=12, kind="wrong_page")
+    assert list(by_name(admin))[-1] == "Anik"
+
+
+def test_hurrying_alone_shows_somebody_who_only_verifies(workspace, join):
+    with workspace.store.write() as db:
+        for number in range(24):
+            add_item(db, f"{number}", "কবে?", showcase.BRIDGE, split="train", verified=False)
+    join("Anik").work("verify", "accept", limit=12, seconds=0.4)
+    join("Karim").work("verify", "accept", seconds=6)
+    *_, anik = by_name(join("Zed", "admin")).values()
+    assert (anik["name"], pairs(anik, "quick")) == ("Anik", [(12, 12)])
