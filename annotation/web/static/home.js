@@ -14,7 +14,7 @@ export function homePage() {
   const names = myQueues();
   const keyOf = (name) => `${(names.indexOf(name) + 1) % 10}`;
   const element = h(".home");
-  const rulings = h("a.tile", { href: "#rulings" }, h("h3", t("rulings")), h("p", t("about_rulings")));
+  const pageTile = (name) => h("a.tile", { href: `#${name}` }, h("h3", t(name)), h("p", t(`about_${name}`)));
 
   const advice = h("p.advice");
 
@@ -41,7 +41,7 @@ export function homePage() {
       advice,
       h(".tiles", MAIN.map(tile)),
       h("h2.caption", t("reviewing")),
-      h(".tiles", REVIEW.filter(shown).map(tile), me.role === "admin" && rulings),
+      h(".tiles", REVIEW.filter(shown).map(tile), me.role === "admin" && ["rulings", "checks"].map(pageTile)),
     );
   }
 

@@ -4,6 +4,7 @@ import { addStrings } from "../language.js";
 
 addStrings({
   checks: ["Checks", "পরখের প্রশ্ন"],
+  about_checks: ["Choose settled items for practice, and for measuring people.", "অনুশীলন ও কাজের মান মাপার জন্য মীমাংসিত প্রশ্ন বেছে নিন।"],
   "checks about": ["Mark a label only if it is clearly right. New people get a few checks as practice, with your note. Later, checks are mixed into their work unmarked.", "উত্তরটি নিশ্চিতভাবে ঠিক হলে তবেই বেছে নিন। নতুনরা প্রথমে আপনার মন্তব্যসহ কয়েকটি প্রশ্নে অনুশীলন করেন। পরে এগুলো না জানিয়ে তাঁদের কাজের মধ্যে মিশিয়ে দেওয়া হয়।"],
   "checks marked": ["Marked: {}", "বেছে নেওয়া: {}টি"],
   "checks proposed": ["Proposed", "প্রস্তাবিত"],
