@@ -9,8 +9,8 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from annotation.retracting import retract
 from annotation.team.quality.figures import quality_by_person
+from annotation.team.retracting import retract
 from bnqa.store.identity import STORE_FILE
 from bnqa.store.retractions.scope import Scope
 from bnqa.workspace import Workspace

@@ -4,14 +4,11 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from annotation.guidelines.files import EXTENDING_FILE, REPLACING_FILE, read_rules
 from annotation.guidelines.markdown import Node, parse, plain_rules, plain_text
-from bnqa.errors import UserError
 from bnqa.files import read_text
 
 Language = Literal["en", "bn"]
-
-REPLACING_FILE, EXTENDING_FILE = "guidelines.md", "guidelines-extra.md"
-MAX_CHARS = 100_000
 
 _TEAM_HEADING = {"en": "The team's rules", "bn": "দলের নিয়ম"}
 
@@ -50,10 +47,7 @@ def _built_in(language: Language) -> list[Node]:
 
 
 def _teams(path: Path, language: Language) -> list[Node]:
-    text = read_text(path, limit=MAX_CHARS) if path.exists() else ""
-    if "\0" in text:
-        raise UserError(f"{path}: not UTF-8 text. Save it as UTF-8.")
-    blocks = parse(text)
+    blocks = parse(read_rules(path))
     if blocks and not blocks[0].is_heading:
         return [Node("h2", [_TEAM_HEADING[language]]), *blocks]
     return blocks

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from annotation import people
 from annotation.errors import BilingualError
 from annotation.people import Person, Role
-from annotation.retracting import retract
+from annotation.team.retracting import retract
 from annotation.web.address import is_loopback, link_address
 from annotation.web.context import Context, json_reply
 from bnqa.store.retractions.scope import Scope, count_work

@@ -42,6 +42,7 @@ def backup(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Save all human work, with the texts it was made on and the settings, in one file."""
+    from annotation.guidelines.files import read_team_files
     from bnqa.store.backups.files import back_up
     from bnqa.workspace import Workspace
 
@@ -50,7 +51,7 @@ def backup(
     opened = Workspace.open(workspace, mode="existing")
     # Without [run]: it may hold a password, and a restored copy must not share the old store.
     settings = opened.settings.model_dump(mode="json", exclude_defaults=True, exclude={"run"})
-    back_up(opened.store, settings, file)
+    back_up(opened.store, settings, file, read_team_files(opened.root))
     typer.echo(f"Wrote {file}")
 
 
@@ -61,6 +62,7 @@ def restore(
 ) -> None:
     """Add a backup's work to a workspace, made if it is missing. Nothing there is overwritten."""
     from annotation.audit.settling import settle
+    from annotation.guidelines.files import restore_team_files
     from annotation.queues.tally import count_ahead
     from bnqa.store.backups.files import Backup
     from bnqa.workspace import SETTINGS_FILE, Workspace
@@ -75,6 +77,7 @@ def restore(
         with opened.exclusive():
             added = saved.merge_into(opened.store)
             settle(opened)
+        restore_team_files(opened.root, saved.files)
     typer.echo(
         "Added "
         + ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in added.items())

@@ -43,11 +43,12 @@ def retract(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Take a person's labels, verdicts and other work out of force. No row is deleted."""
-    from annotation import people, retracting
+    from annotation import people
     from annotation.audit.report import read_audits
     from annotation.audit.settling import settle
     from annotation.exchange.audits.updating import unless_running
     from annotation.queues.tally import count_ahead
+    from annotation.team import retracting
     from bnqa.store.retractions.reader import is_reader_distrusted
     from bnqa.store.retractions.scope import Scope, count_work
     from bnqa.workspace import Workspace

@@ -7,6 +7,7 @@ releases through the same migrations.
 import shutil
 import sqlite3
 import tempfile
+from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -22,14 +23,18 @@ from bnqa.store.database import Store, get_metadata, set_metadata
 from bnqa.store.journal import read_complete
 
 _SETTINGS = "backed-up settings"
+_FILES = "backed-up files"
 _RELEASE = "release"
 
 
-def back_up(store: Store, settings: dict[str, Any], path: Path) -> None:
-    """One snapshot, taken while people and builds go on writing."""
+def back_up(
+    store: Store, settings: dict[str, Any], path: Path, files: Mapping[str, str] = {}
+) -> None:
+    """One snapshot, taken while people and builds go on writing. `files` has texts by name."""
     with replacing(path) as scratch:
         with closing(Store(scratch, name=str(path))) as empty, empty.write() as db:
             set_metadata(db, _SETTINGS, hide_passwords_in(settings))
+            set_metadata(db, _FILES, files)
         try:
             _copy(store, scratch)
         except sqlite3.OperationalError as error:
@@ -59,6 +64,7 @@ class Backup:
             self.store = Store(copy, name=str(path))
             with self.store.read() as db:
                 self.settings: dict[str, Any] = get_metadata(db, _SETTINGS)
+                self.files: dict[str, str] = get_metadata(db, _FILES, {})
                 if (
                     self.settings is None
                     or db.exec_driver_sql("PRAGMA quick_check").scalar() != "ok"

@@ -17,7 +17,7 @@ RETRACTING, UNDOING = "person:", "person-undo:"
 
 _LONGEST_CHAIN = 3  # an import retracts a ruling, its author is retracted, and that is undone
 # What a row is about. An author's later row on the same subject replaces it.
-_SUBJECT = {
+SUBJECT = {
     wordings: ("item_id",),
     labels: ("item_id", "task", "adjudicates"),
     audit_verdicts: ("card_id",),
@@ -54,22 +54,22 @@ def is_retracted(
     return found.where(~is_retracted(table, other, depth=depth - 1)) if depth > 1 else found
 
 
-def is_replaced(table: Table, *, with_person: bool | None = None) -> Condition:
+def _is_replaced(table: Table) -> Condition:
     """Its author has since corrected the row or taken it back, in a row that is not retracted."""
     later = table.alias()
     return (
         exists()
-        .where(*(later.c[name] == table.c[name] for name in _SUBJECT[table]))
+        .where(*(later.c[name] == table.c[name] for name in SUBJECT[table]))
         .where(later.c.author.concat("") == table.c.author)  # or SQLite may search by author
         .where(tuple_(*oldest_first(later)) > tuple_(*oldest_first(table)))
-        .where(later.c.retracts.is_(None), ~is_retracted(table, later, with_person=with_person))
+        .where(later.c.retracts.is_(None), ~is_retracted(table, later))
         .correlate_except(later)
     )
 
 
 def is_standing(table: Table) -> Condition:
     """The row is its author's present word on its subject."""
-    return and_(has_content(table, table), ~is_retracted(table, table), ~is_replaced(table))
+    return and_(has_content(table, table), ~is_retracted(table, table), ~_is_replaced(table))
 
 
 def ignoring_people(history: Sequence[Any]) -> list[Any]:

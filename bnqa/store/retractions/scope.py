@@ -3,20 +3,29 @@
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, Select, Table, false, func, select
+from sqlalchemy import Connection, Select, Table, case, exists, false, func, select
 
 from bnqa.store.retractions.conditions import (
+    SUBJECT,
     Condition,
     has_content,
-    is_replaced,
     is_retracted,
-    is_standing,
+    key_prefix,
     starts_with,
 )
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.audit import audit_cards, audit_verdicts
-from bnqa.store.schema.core import items, labels, wordings
+from bnqa.store.schema.core import labels, wordings
 from bnqa.store.schema.imports import imports
+
+# Each table's kind of work, and the condition and name of any other kind in it.
+_KINDS: dict[Table, tuple[str, Condition, str]] = {
+    labels: ("labels", labels.c.adjudicates, "rulings"),
+    # A written question's first wording has its item's id as key.
+    wordings: ("translation_verdicts", wordings.c.key == wordings.c.item_id, "questions"),
+    audit_verdicts: ("audit_verdicts", false(), ""),
+    ratings: ("ratings", false(), ""),
+}
 
 
 class Scope(Struct, frozen=True):
@@ -25,10 +34,11 @@ class Scope(Struct, frozen=True):
     author: str
     since: float = 0.0
 
-    def has(self, table: Table) -> Condition:
-        """The person's own rows, without those that only take something back."""
-        is_own = (table.c.author == self.author) & (table.c.created_at >= self.since)
-        return is_own & has_content(table, table)
+    def has_row(self, table: Table) -> Condition:
+        return (table.c.author == self.author) & (table.c.created_at >= self.since)
+
+    def has_retraction(self, table: Table) -> Condition:
+        return starts_with(table, key_prefix(self.author)) & ~is_retracted(table, table, depth=1)
 
     def reopened_rulings(self, db: Connection) -> list[Any]:
         """The retractions of rulings that the person's imported labels made, with `--replace`."""
@@ -41,30 +51,30 @@ class Scope(Struct, frozen=True):
 
 def count_work(db: Connection, scope: Scope, *, retracted: bool = False) -> dict[str, int]:
     """The work in force, or `retracted`, by kind. Work that was corrected counts once."""
-    is_written = select(items.c.question_source == "native").where(items.c.id == wordings.c.item_id)
     found: dict[str, int] = {}
-    for table, (kind, is_other, other) in {
-        labels: ("labels", labels.c.adjudicates, "rulings"),
-        wordings: ("translation_verdicts", is_written.scalar_subquery(), "questions"),
-        audit_verdicts: ("audit_verdicts", false(), ""),
-        ratings: ("ratings", false(), ""),
-    }.items():
-        query = select(func.count(), func.count().filter(is_other)).where(scope.has(table))
+    for table, (kind, is_other, other) in _KINDS.items():
+        if retracted and not db.scalar(select(exists().where(scope.has_retraction(table)))):
+            continue
+        says = has_content(table, table)
+        counted = ~is_retracted(table, table, with_person=False if retracted else None)
         if retracted:
-            query = query.where(
-                is_retracted(table, table, with_person=True),
-                ~is_retracted(table, table, with_person=False),
-                ~is_replaced(table, with_person=False),
-            )
-        total, others = db.execute(query if retracted else query.where(is_standing(table))).one()
-        found |= {kind: total - others, other: others}
+            counted = (is_retracted(table, table, with_person=True) | ~says) & counted
+        latest = func.max(table.c.created_at)
+        each = select(func.max(case((is_other, 1), else_=0)).label("is_other"))
+        each = each.where(scope.has_row(table), table.c.retracts.is_(None), counted)
+        # Not where the author's last row on the subject takes it back.
+        each = each.group_by(*table.c[SUBJECT[table]]).having(latest.filter(says) == latest)
+        rows = each.subquery()
+        total, others = db.execute(select(func.count(), func.sum(rows.c.is_other))).one()
+        found |= {kind: total - (others or 0), other: others}
     return {kind: count for kind, count in found.items() if count}
 
 
 def items_to_change(db: Connection, scope: Scope, *, undo: bool) -> list[str]:
     def select_from(table: Table, item_id: Any) -> Select[Any]:
         is_out = is_retracted(table, table, with_person=True)
-        return select(item_id).where(scope.has(table), is_out if undo else ~is_out)
+        is_own = scope.has_row(table) & has_content(table, table)
+        return select(item_id).where(is_own, is_out if undo else ~is_out)
 
     queries = [select_from(table, table.c.item_id) for table in (labels, wordings, ratings)]
     on_cards = select_from(audit_verdicts, audit_cards.c.item_id)

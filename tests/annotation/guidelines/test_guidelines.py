@@ -1,8 +1,11 @@
 import pytest
 
-from annotation.guidelines import MAX_CHARS, guidelines, guidelines_as_text
+from annotation.guidelines import guidelines, guidelines_as_text
+from annotation.guidelines.files import MAX_CHARS
 from annotation.guidelines.markdown import Node
 from bnqa.errors import UserError
+from bnqa.workspace import Workspace
+from tests.support.cli import bnqa
 
 RULES = """\
 # Dates
@@ -62,3 +65,15 @@ def test_a_file_that_cannot_be_read_is_named(tmp_path, saved, cause):
     (tmp_path / "guidelines.md").write_bytes(saved)
     with pytest.raises(UserError, match=f"guidelines.md: {cause}"):
         guidelines_as_text(tmp_path)
+
+
+def test_the_rules_travel_in_a_backup_and_overwrite_nothing(tmp_path):
+    first, second = Workspace.create(tmp_path / "first", {}).root, tmp_path / "second"
+    (first / "guidelines-extra.md").write_text(RULES, encoding="utf-8")
+    (first / "guidelines.md").write_text(RULES, encoding="utf-16")
+    assert "guidelines.md: not UTF-8" in bnqa("backup", tmp_path / "b", "--workspace", first).stderr
+    bnqa("restore", tmp_path / "b", "--workspace", second)
+    assert guidelines_as_text(second)[-1] == ("Dates", AS_TEXT)
+    (second / "guidelines-extra.md").write_text("# Names")
+    bnqa("restore", tmp_path / "b", "--workspace", second)
+    assert guidelines_as_text(second)[-1] == ("Names", [])

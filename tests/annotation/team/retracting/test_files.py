@@ -6,7 +6,7 @@ from annotation.exchange.audits.importing import take_back_verdicts
 from annotation.exchange.audits.reading import lease_ids
 from annotation.exchange.importing import import_file
 from annotation.exchange.taking_back import take_back
-from annotation.retracting import retract
+from annotation.team.retracting import retract
 from bnqa.files import read_jsonl
 from bnqa.records import Label
 from bnqa.store import journal

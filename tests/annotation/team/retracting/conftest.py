@@ -2,7 +2,7 @@ import pytest
 
 from annotation import people
 from annotation.audit.settling import settle
-from annotation.retracting import retract
+from annotation.team.retracting import retract
 from bnqa.store.retractions.scope import Scope, count_work
 from tests.support.app_fixtures import join, settings, workspace  # noqa: F401
 

@@ -7,6 +7,7 @@ from annotation.queues.tally import counts
 from bnqa.store.agreement import rating_results
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.core import labels, wordings
+from bnqa.store.written import add_written, written_id
 from tests.support.exchange import FORT, RIVER, item
 from tests.support.seed import add_item
 
@@ -179,3 +180,16 @@ def test_ratings_go_and_an_undo_in_an_open_tab_does_not_revive_them(workspace, j
     retracting("chad")
     chad.act("rate", card, "undo")
     assert rated() == (None, 1)
+
+
+def test_a_written_question_goes_with_its_writer(workspace, join, retracting):
+    add(workspace, "a", verified=False)
+    chad, bela, written = join("chad"), join("bela"), written_id("one")
+    with workspace.store.write() as db:
+        add_written(db, written, RIVER.id, OTHER, chad.author, 5)
+    bela.work("answer", "answer", kind="none")
+    before = item(workspace, written), waiting(workspace)
+    assert before[0].state == "settled" and retracting("chad") == {"questions": 1}
+    assert item(workspace, written).question is None and bela.take("answer") is None
+    retracting("chad", undo=True)
+    assert (item(workspace, written), waiting(workspace)) == before
