@@ -1,6 +1,8 @@
 """Which articles want a question, and how much of one its writer sees."""
 
+import random
 import time
+from itertools import product
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select
 
@@ -70,8 +72,11 @@ def choose(db: Connection, author: str, count: int) -> list[str]:
     """The ids of random free articles, first of those that have no question of any origin."""
     free = select(pages.c.document_id).where(_is_open, ~_leased(_is_held() | _skipped_by(author)))
     found: list[str] = []
-    for query in (free.where(_has_no_question), free):
+    # From a random page on, since sorting all pages at random would read them all.
+    start = random.randint(0, db.scalar(select(func.max(pages.c.id))) or 0)
+    sides = pages.c.id >= start, pages.c.id < start
+    for wanted, side in product((free.where(_has_no_question), free), sides):
         if len(found) < count:
-            query = query.where(pages.c.document_id.not_in(found)).order_by(func.random())
+            query = wanted.where(side, pages.c.document_id.not_in(found)).order_by(pages.c.id)
             found += db.scalars(query.limit(count - len(found)))
     return found

@@ -47,7 +47,7 @@ class Result(NamedTuple):
 
 def play(scenario: Scenario, folder: Path, questions: int, seed: int) -> Result:
     settings = {"translate": {"verify": scenario.verify}, "splits": scenario.splits}
-    workspace = Workspace.create(folder, settings)
+    workspace = Workspace.create(folder, settings | {"annotation": {"write_size": 0}})
     corpus.fill(workspace, questions, scenario.wrong, scenario.caught, seed)
     team, run = Team(workspace), Run(workspace)
     open_audits(workspace, seed=f"translations {seed}")

@@ -11,6 +11,7 @@ from tests.support.needs import program
 
 DESKTOP = {"viewport": {"width": 1280, "height": 800}}
 PHONE = {"viewport": {"width": 375, "height": 740}, "has_touch": True, "is_mobile": True}
+DEVICES = {"desktop": DESKTOP, "phone": PHONE}
 
 # The first place where the whole article shows a text, as a range scrolled into view.
 RANGE = """text => {
@@ -26,6 +27,42 @@ RANGE = """text => {
         return range;
     }
     throw new Error(`The article does not show ${text}`);
+}"""
+
+# What is wrong with the page's layout, as a list of sentences.
+FAULTS = """() => {
+    const faults = [], width = document.documentElement.clientWidth;
+    if (document.documentElement.scrollWidth > width) faults.push("the page scrolls sideways");
+    // The part of an element that its scrolling ancestors let through.
+    const visible = (element) => {
+        let { left, right, top, bottom } = element.getBoundingClientRect();
+        for (let one = element.parentElement; one !== document.body; one = one.parentElement) {
+            if (getComputedStyle(one).overflow === "visible") continue;
+            const box = one.getBoundingClientRect();
+            [left, top] = [Math.max(left, box.left), Math.max(top, box.top)];
+            [right, bottom] = [Math.min(right, box.right), Math.min(bottom, box.bottom)];
+        }
+        return { left, right, top, bottom };
+    };
+    // A bar that is fixed to the window lies over the page by design.
+    const layer = (element) => element.closest(".asking, .panel, .verdicts, dialog");
+    const named = "button, #top a, .status, h1, .panel h2, .chip, .summary li > span";
+    const all = [...document.querySelectorAll(named)].filter((one) => one.checkVisibility());
+    for (const [at, one] of all.entries()) {
+        const a = visible(one);
+        if (a.right > width + 1 && a.right > a.left) faults.push(`${one.textContent} is cut off`);
+        if (one.matches("button") && one.scrollWidth > one.clientWidth + 1)
+            faults.push(`${one.textContent} overflows its button`);
+        for (const other of all.slice(at + 1)) {
+            if (one.contains(other) || layer(one) !== layer(other)) continue;
+            const b = visible(other);
+            const across = Math.min(a.right, b.right) - Math.max(a.left, b.left);
+            const down = Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+            if (across > 1 && down > 1)
+                faults.push(`${one.textContent} overlaps ${other.textContent}`);
+        }
+    }
+    return faults;
 }"""
 
 
@@ -131,6 +168,9 @@ class Tab:
             document.addEventListener("selectionchange", () => setTimeout(done), {{once: true}});
         }})"""
         self.page.evaluate(script, normalize(text))
+
+    def layout_faults(self):
+        return self.page.evaluate(FAULTS)
 
     def highlighted(self, name):
         script = """name => [...CSS.highlights.get(name)].map(

@@ -5,11 +5,13 @@ from sqlalchemy import select, update
 
 from annotation.exchange.batches import export_batch
 from annotation.queues import tally
+from annotation.retracting import retract
 from annotation.writing.articles import lead_of
 from bnqa.bangla.text import normalize
 from bnqa.errors import UserError
 from bnqa.records import Label
 from bnqa.store.backups.files import Backup, back_up
+from bnqa.store.retractions.scope import Scope
 from bnqa.store.schema.core import items, wordings
 from bnqa.store.schema.writing import article_leases
 from bnqa.workspace import Workspace
@@ -217,6 +219,22 @@ def test_written_questions_are_native_rows_in_their_pages_splits(workspace, join
         assert [one.item_id for one in find_gold(db, workspace.settings)["train"]] == [
             written(workspace)[DESIGNER]
         ]
+
+
+def test_a_retracted_writers_questions_leave_the_release(workspace, join):
+    add_articles(workspace, BRIDGE, MARKET)
+    careless, careful = join("careless"), join("careful")
+    write(careless)
+    write(careful, DESIGNER)
+    assert len(join("other").work("answer", "answer", kind="none")) == 2
+
+    def released():
+        return {row["question"] for row in read_rows(release(Run(workspace)), "qa")}
+
+    retract(workspace, Scope(careless.author))
+    assert (released(), waiting(workspace)) == ({DESIGNER}, {"write": 1})
+    retract(workspace, Scope(careless.author), undo=True)
+    assert (released(), waiting(workspace)) == ({COST, DESIGNER}, {})
 
 
 @pytest.mark.parametrize("settings", [{"write_size": 2}])

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from annotation.queues.tally import counts
 from bnqa.errors import UserError
+from bnqa.store.agreement import Ratings, rating_results
 from bnqa.store.database import get_metadata
 from bnqa.store.examples import load_examples, select_items
 from bnqa.store.schema.core import items, labels, pages, wordings
@@ -20,6 +21,8 @@ from flows.stages.release.stage import release
 from tasks.questions import asking
 from tasks.release.read import read_rows
 from tests.support import rivers
+from tests.support.annotators import app_in_thread
+from tests.support.browser import Tab, chromium
 from tests.support.builds import reconfigured
 from tests.support.mediawiki import mediawiki, wiki_settings
 from tests.support.models import tiny_encoder
@@ -115,6 +118,28 @@ def test_questions_on_training_pages_wait_for_a_person_and_are_released_apart(bu
     (row,) = (row for row in read_rows(folder, "qa-generated") if row["question_verified"])
     assert (row["question"], row["label_source"]) == (rows[0].question, "model")
     assert {row["origin"] for row in read_rows(folder, "qa")} == {"nq"}
+
+
+def test_a_generated_question_is_verified_and_rated_in_the_browser(built, tmp_path):
+    workspace = copy_of(built, "after", tmp_path)
+    asked = {row.id: row.question for row in generated(workspace)}
+    with chromium() as browser, app_in_thread(workspace) as url:
+        tab = Tab(browser, url, workspace, "person")
+        verified = tab.open("verify")
+        assert tab("textarea").input_value() == asked[verified]
+        tab.press("Enter")
+        tab.saved()
+        rated = tab.open("rate")
+        assert tab("h1").text_content() == asked[rated]
+        truth = {one.question: one for one in rivers.rivers(500, 510)}[asked[rated]]
+        assert tab("mark").text_content() == truth.document.text[slice(*truth.label.answers[0])]
+        tab.press("5", "4", "3", "Enter")
+        tab.saved()
+        assert not tab.errors
+    with workspace.store.read() as db:
+        assert rating_results(db) == Ratings(1, 5, 4, 3)
+    rows = read_rows(release(Run(workspace)), "qa-generated")
+    assert [row["id"] for row in rows] == [verified]
 
 
 def test_a_second_run_loads_no_model(built):
