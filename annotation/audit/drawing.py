@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select, update
+from sqlalchemy import Connection, Row, bindparam, exists, func, select, update
 
 from annotation.audit.parts import parts_of
 from annotation.audit.planting import plant
@@ -69,10 +69,10 @@ def assess_and_queue(
 def handed_out(db: Connection) -> int:
     """The waiting cards that are on a screen or in a sheet, or that somebody has skipped."""
     is_held = (leases.c.state == "held") & (leases.c.expires_at > time.time())
-    query = select(func.count(audit_cards.c.id.distinct()))
     is_own = (leases.c.item_id == audit_cards.c.item_id) & (leases.c.card_id == audit_cards.c.id)
-    query = query.join(leases, is_own).where(audit_cards.c.position.is_not(None))
-    return db.execute(query.where(is_held | (leases.c.state == "skipped"))).scalar_one()
+    is_out = exists().where(is_own, is_held | (leases.c.state == "skipped"))
+    query = select(func.count()).where(audit_cards.c.position.is_not(None), is_out)
+    return db.execute(query).scalar_one()
 
 
 def _cards(db: Connection, assessed: Assessed) -> Iterator[tuple[Row[Any], dict[str, Any] | None]]:

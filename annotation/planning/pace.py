@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
@@ -16,13 +16,22 @@ RECENT_DAYS = 7
 VERDICT_SECONDS, LABEL_SECONDS, WRITE_SECONDS = 15, 120, 45
 
 
-def read_work(db: Connection) -> Sequence[Any]:
+class Worked(NamedTuple):
+    who: str
+    queue: str
+    done: int
+    last_day: int
+    timed: int
+    seconds: float
+    recent: float | None  # the seconds of the last days
+    began: float | None
+
+
+def read_work(db: Connection) -> list[Worked]:
     """Each person's finished work in each queue, in one reading of the leases."""
     now, (seconds, finished) = time.time(), leases.c["seconds", "finished_at"]
-    # Not the bare column, whose index would have SQLite read the leases in scattered order.
-    groups = (leases.c.author.concat("").label("who"), leases.c.queue)
     query = select(
-        *groups,
+        *leases.c["author", "queue"],
         func.count().label("done"),
         func.count().filter(finished > now - DAY).label("last_day"),
         func.count(seconds).label("timed"),
@@ -30,7 +39,8 @@ def read_work(db: Connection) -> Sequence[Any]:
         func.sum(seconds).filter(finished > now - RECENT_DAYS * DAY).label("recent"),
         func.min(finished).label("began"),
     )
-    return db.execute(query.where(leases.c.state == "done").group_by("who", "queue")).all()
+    rows = db.execute(query.where(leases.c.state == "done").group_by("author", "queue"))
+    return [Worked._make(row) for row in rows]
 
 
 def mean_seconds(work: Sequence[Any]) -> float | None:

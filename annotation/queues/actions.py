@@ -3,14 +3,14 @@
 import time
 from typing import Any
 
-from sqlalchemy import Connection, Table, insert, select
+from sqlalchemy import Connection, Table, bindparam, insert, select
 
 from annotation.audit.auditors import record_of
 from annotation.audit.verdicts import record_verdict
 from annotation.errors import BilingualError
 from annotation.queues import leases
 from annotation.queues.conflicts import ConflictError, has_conflict, row_key
-from annotation.queues.definitions import QUEUES, Queue
+from annotation.queues.definitions import QUEUES, Queue, work_table
 from annotation.queues.documents import DocumentCache
 from annotation.queues.messages import Accept, Action, Answer, Judge, Rate, Reject, Skip, Undo
 from annotation.queues.refusals import (
@@ -31,7 +31,7 @@ from bnqa.store.double_labelling import ask_second
 from bnqa.store.retractions.conditions import is_retracted
 from bnqa.store.schema.app import Lease, ratings
 from bnqa.store.schema.audit import audit_verdicts
-from bnqa.store.schema.core import labels, wordings
+from bnqa.store.schema.browse import views
 from bnqa.store.work import (
     Judgement,
     Wording,
@@ -48,6 +48,7 @@ _ALLOWED: dict[str, tuple[type[Action], ...]] = {
 }
 # A page of release 0.3.0 sends its audits, which are labels, to these queues.
 _FORMER_QUEUES = {"answer": "audit", "multi": "audit-multi"}
+_VIEW = select(views.c.author).filter_by(item_id=bindparam("item"), author=bindparam("author"))
 
 
 def apply(
@@ -107,7 +108,7 @@ def apply(
 
 def _is_stored(db: Connection, queue: Queue, key: str) -> bool:
     """A lease from release 0.3.0, or from before a restore, does not list all of its actions."""
-    table = {"verify": wordings, "rate": ratings, "audit": audit_verdicts}.get(queue.kind, labels)
+    table = work_table(queue.kind)
     return db.scalar(select(table.c.id).where(table.c.key == key)) is not None
 
 
@@ -194,6 +195,13 @@ def _checked_label(document_cache: DocumentCache, lease: Lease, answer: Answer) 
     return label
 
 
+def _has_browsed_answers(db: Connection, lease: Lease) -> bool:
+    """Such answers count as a suggestion. A ruling on people's labels is never blind."""
+    if QUEUES[lease.queue].kind == "review" and lease.seen:
+        return False
+    return db.scalar(_VIEW, {"item": lease.item_id, "author": lease.author}) is not None
+
+
 def _record_answer(
     db: Connection, document_cache: DocumentCache, key: str, lease: Lease, action: Action
 ) -> bool:
@@ -209,7 +217,7 @@ def _record_answer(
         made_by="human",
         author=lease.author,
         adjudicates=queue.kind == "review",
-        suggestion_shown=lease.suggestion is not None,
+        suggestion_shown=lease.suggestion is not None or _has_browsed_answers(db, lease),
         seconds=action.seconds,
         retracts=_undone_key(lease, action),
     )

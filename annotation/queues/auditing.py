@@ -3,17 +3,17 @@
 Testing a large batch takes seconds, so both happen in the background.
 """
 
-import logging
 import threading
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
 from sqlalchemy import func, select
 
 from annotation.audit.drawing import AHEAD, draw, handed_out
+from annotation.audit.parts import QUEUE_OF
 from annotation.audit.rules import all_batches
 from annotation.audit.settling import settle
+from annotation.background import Job, is_large
 from annotation.queues.tally import count_ahead
 from bnqa.settings import load_settings
 from bnqa.store.schema.app import leases
@@ -21,6 +21,7 @@ from bnqa.store.schema.audit import audit_cards, audit_verdicts
 from bnqa.workspace import SETTINGS_FILE, Workspace
 
 _CARDS_A_DRAW = AHEAD // 4  # the rest last until the draw has ended
+_WAIT_FOR_DRAW = 0.15  # seconds
 
 
 class _State(NamedTuple):
@@ -32,39 +33,13 @@ class _State(NamedTuple):
     handed_out: int
 
 
-class _Job:
-    """Runs in one background thread. A request that comes during a run causes one more."""
-
-    def __init__(self, work: Callable[[], None]) -> None:
-        self._work, self._lock = work, threading.Lock()
-        self._is_requested = self._is_running = False
-
-    def request(self) -> None:
-        with self._lock:
-            self._is_requested = True
-            if not self._is_running:
-                self._is_running = True
-                threading.Thread(target=self._run, daemon=True).start()
-
-    def _take_request(self) -> bool:
-        with self._lock:
-            self._is_running, self._is_requested = self._is_requested, False
-            return self._is_running
-
-    def _run(self) -> None:
-        while self._take_request():
-            try:
-                self._work()
-            except Exception:
-                logging.getLogger("bnqa").exception("Could not update the audits.")
-
-
 class LiveAudits:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace, self._lock = workspace, threading.Lock()
         self._drawn: _State | None = None
-        self._drawing = _Job(lambda: self._draw(_CARDS_A_DRAW))
-        self._settling = _Job(self._settle)
+        self._drawing = Job(lambda: self._draw(_CARDS_A_DRAW), "draw the audits' cards")
+        self._refilling = Job(lambda: self._draw(1), "draw the audits' cards")
+        self._settling = Job(self._settle, "settle the audits")
 
     def refresh(self) -> None:
         """Draw in the background, if enough cards have been used."""
@@ -81,9 +56,18 @@ class LiveAudits:
             if db.scalar(audited.where(leases.c.id == lease_id).limit(1)) and all_batches(db):
                 self.reassess()
 
-    def refill(self) -> None:
-        """Wait for a draw, unless nothing has changed since the last."""
+    def refill(self, queue: str) -> bool:
+        """Draw, unless nothing has changed since the last. False if the draw is still running."""
+        with self._workspace.store.read() as db:
+            in_background = is_large(db)
+            is_open = any(
+                one.progress.reach and QUEUE_OF[one.task] == queue for one in all_batches(db)
+            )
+        if in_background:
+            ended = self._refilling.request()
+            return not is_open or ended.wait(_WAIT_FOR_DRAW)
         self._draw(1)
+        return True
 
     def _state(self) -> _State:
         with self._workspace.store.read() as db:

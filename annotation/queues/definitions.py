@@ -19,6 +19,7 @@ from sqlalchemy import (
     bindparam,
     exists,
     func,
+    or_,
     select,
 )
 
@@ -26,9 +27,10 @@ from annotation.audit.parts import QUEUE_OF
 from bnqa.records import TRUSTED, Task
 from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.examples import has_labels, is_accepted, is_askable, is_audited_as, is_verified
-from bnqa.store.retractions.conditions import RETRACTING, is_standing
+from bnqa.store.retractions.conditions import RETRACTING, SENT_BACK, is_standing
 from bnqa.store.schema.app import leases, ratings, second_opinions
 from bnqa.store.schema.audit import audit_cards, audit_verdicts
+from bnqa.store.schema.browse import views
 from bnqa.store.schema.core import (
     document_sets,
     gold,
@@ -60,12 +62,16 @@ def _among(table: Table, *conditions: Condition) -> Condition:
     return items.c.id.in_(select(table.c.item_id).where(*conditions).correlate(None))
 
 
+def work_table(kind: Kind) -> Table:
+    return {"verify": wordings, "audit": audit_verdicts, "rate": ratings}.get(kind, labels)
+
+
 def _was_retracted(kind: Kind) -> Condition:
-    """`bnqa retract` has taken a lease's work out, so its author may do the item again."""
-    table = {"verify": wordings, "audit": audit_verdicts, "rate": ratings}.get(kind, labels)
+    """A lease's work was retracted or sent back, so its author may do the item again."""
+    table = work_table(kind)
     on = "card_id" if kind == "audit" else "item_id"
     same = table.c[on] == leases.c[on], table.c.created_at > leases.c.finished_at
-    is_own = table.c.key.startswith(RETRACTING + leases.c.author)
+    is_own = or_(*(table.c.key.startswith(by + leases.c.author) for by in (RETRACTING, SENT_BACK)))
     return exists().where(*same, is_own).correlate(leases)
 
 
@@ -119,10 +125,15 @@ class Queue:
         """The person has not done, skipped or written it. A reworded question is a new one.
 
         So is a check that has lost its label, or nobody might be left to label it.
+        A blind item whose answers the person has browsed counts as seen.
         """
         mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question, _is_work)
         is_done = (leases.c.state == "done") & ~_was_retracted(self.kind)
-        return ~self._leased(mine, is_done | (leases.c.state == "skipped")) & ~written_by(AUTHOR)
+        is_new = ~self._leased(mine, is_done | (leases.c.state == "skipped")) & ~written_by(AUTHOR)
+        if self.kind != "label":
+            return is_new
+        is_blind = ~_is_training.correlate(items) | has_labels(self.task)
+        return is_new & ~(_has(views, views.c.author == AUTHOR) & is_blind)
 
     @cached_property
     def free(self) -> Condition:

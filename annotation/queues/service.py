@@ -30,7 +30,7 @@ class AnnotationService:
         store, settings = workspace.store, workspace.settings.annotation
         self._workspace, self._store, self._settings = workspace, store, settings
         self._seconds = settings.lease_minutes * 60
-        self._document_cache = DocumentCache(store)
+        self.documents = DocumentCache(store)
         self._shortlists = {queue: Shortlist(store, queue, settings) for queue in QUEUES.values()}
         self._pages: dict[tuple[Queue, str], int | str] = {}  # the article that each person is on
         self._was_suggested: dict[tuple[Queue, str], bool] = {}  # on each one's last real item
@@ -58,7 +58,7 @@ class AnnotationService:
         holder, is_audit = Holder(author, turn.tab, self._seconds), queue.kind == "audit"
         with self.write() as db:
             if turn.action is not None:
-                actions.apply(db, self._document_cache, queue, author, turn.action, self._settings)
+                actions.apply(db, self.documents, queue, author, turn.action, self._settings)
             feedback = self._feedback(db, queue, turn)
             if is_barred := is_audit and record_of(db, author).is_disqualified:
                 leases.release_all(db, queue, author)
@@ -79,10 +79,10 @@ class AnnotationService:
         if queue.kind == "review" and turn.action:
             self._audits.after_ruling(turn.action.lease)
         is_empty = turn.want > 0 and not (held or new or reopened)
-        if is_audit and is_empty:
-            self._audits.refill()
-        elif is_audit:
+        if is_audit and not is_empty:
             self._audits.refresh()
+        elif is_audit and not self._audits.refill(queue.name):
+            return Reply()  # still open, so the page asks again
         if is_empty:
             with self._store.read() as db:
                 if not has_work(db, self._workspace, queue):
@@ -97,21 +97,21 @@ class AnnotationService:
 
         reply = Reply(held=[lease.id for lease in held + new], feedback=feedback)
         with self._store.read() as db:
-            reply.cards = [make_card(db, self._document_cache, lease) for lease in new]
-            reply.reopened = make_card(db, self._document_cache, reopened) if reopened else None
+            reply.cards = [make_card(db, self.documents, lease) for lease in new]
+            reply.reopened = make_card(db, self.documents, reopened) if reopened else None
             if is_empty and not new:
                 reply.state = self._why_empty(db, queue, author)
                 reply.skipped = leases.count_skipped(db, queue, author)
         needed = {one for card in (*reply.cards, reply.reopened) if card for one in card.documents}
         for one in needed.difference(turn.documents):
-            reply.documents[one] = self._document_cache.get(one).json
+            reply.documents[one] = self.documents.get(one).json
         return reply
 
     def _feedback(self, db: Connection, queue: Queue, turn: Turn) -> Feedback | None:
         lease = leases.find(db, turn.action.lease) if isinstance(turn.action, Answer) else None
         if lease is None or lease.purpose != "practice":
             return None
-        texts = [self._document_cache.get(one).document.text for one in lease.document_ids]
+        texts = [self.documents.get(one).document.text for one in lease.document_ids]
         return feedback_on(db, lease, queue.task, texts)
 
     def _take(self, db: Connection, queue: Queue, holder: Holder, count: int) -> list[Lease]:

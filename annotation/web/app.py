@@ -20,8 +20,9 @@ from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Turn
 from annotation.queues.reopening import find_rulings
 from annotation.queues.tally import counts
+from annotation.web.browsing import browse_routes
 from annotation.web.context import Context, json_reply
-from annotation.web.dashboard import dashboard
+from annotation.web.dashboard import dashboard, recent_agreement
 from annotation.web.guard import Guard
 from annotation.web.guidelines import guidelines_routes
 from annotation.web.quality import quality_routes
@@ -35,6 +36,7 @@ STATIC = Path(__file__).parent / "static"
 
 # Each adds the routes of one part of the app.
 ROUTERS: list[Callable[[Context], APIRouter]] = [
+    browse_routes,
     quality_routes,
     writing_routes,
     guidelines_routes,
@@ -56,6 +58,7 @@ def create_app(
     context = Context(workspace)
     service, signed_in = context.service, context.signed_in
     service.warm_up()
+    agreement = recent_agreement(workspace)
 
     app = FastAPI(openapi_url=None)
     if any_address or hosts or settings.url:  # on loopback, compressing only costs time
@@ -130,7 +133,7 @@ def create_app(
     def figures(request: Request) -> Response:
         context.admin(request)
         with store.read() as db:
-            return json_reply(dashboard(db, workspace))
+            return json_reply(dashboard(db, workspace, agreement))
 
     @app.get("/api/rulings")
     def rulings(request: Request, search: str = "") -> Response:

@@ -7,14 +7,17 @@ from typing import Any
 from msgspec import Struct
 from sqlalchemy import Connection
 
-from annotation.audit.auditors import records_of, standing, verdict_history
+from annotation.audit.auditors import records_of, verdict_history
 from annotation.people import names_of
 from annotation.planning.advice import read_plan
 from annotation.planning.pace import DAY, RECENT_DAYS, mean_seconds, measured_paces, read_work
 from annotation.planning.steps import Step
-from bnqa.store.agreement import agreement, rating_results
+from annotation.web.recent import Recent
+from bnqa.store.agreement import Agreement, agreement, rating_results
 from bnqa.store.schema.audit import audit_cards
 from bnqa.workspace import Workspace
+
+Agreements = dict[str, Agreement]
 
 
 class Pace(Struct, frozen=True):
@@ -68,7 +71,7 @@ def _forecast(worked: Sequence[Any], steps: Sequence[Step], now: float) -> Forec
 def _auditors(db: Connection) -> list[dict[str, Any]]:
     """How many planted cards each person has caught and missed."""
     names = names_of(db)
-    records = records_of(standing(verdict_history(db, audit_cards.c.planted)))
+    records = records_of(verdict_history(db, audit_cards.c.planted))
     return [
         {"name": names.get(author, author), "author": author}
         | {"is_disqualified": one.is_disqualified}
@@ -77,14 +80,23 @@ def _auditors(db: Connection) -> list[dict[str, Any]]:
     ]
 
 
-def dashboard(db: Connection, workspace: Workspace) -> dict[str, Any]:
-    worked = read_work(db)
+def recent_agreement(workspace: Workspace) -> Recent[Agreements]:
+    def count(db: Connection) -> Agreements:
+        return {"answer": agreement(db, "single"), "multi": agreement(db, "multi")}
+
+    return Recent(workspace, "agreement", count, Agreements)
+
+
+def dashboard(db: Connection, workspace: Workspace, agreed: Recent[Agreements]) -> dict[str, Any]:
+    worked, scores = read_work(db), agreed.read(db)
     plan = read_plan(db, workspace, measured_paces(worked))
     return {
         "funnel": plan.counts.funnel,
         "paces": _paces(db, worked),
         "forecast": _forecast(worked, plan.steps, time.time()),
-        "agreement": {"answer": agreement(db, "single"), "multi": agreement(db, "multi")},
+        "agreement": scores.value,
+        "agreement_as_of": scores.as_of,
+        "is_counting": scores.is_counting,
         "audits": plan.audits,
         "auditors": _auditors(db),
         "ratings": rating_results(db),

@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import socket
+import sys
 
 import uvicorn
 from sqlalchemy import select
@@ -53,6 +54,9 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
     else:
         log.info("This is plain HTTP. Beyond a network that you trust, put HTTPS in front.")
     gc.freeze()  # a full collection of all that was imported would stall a request
+    # A request gives up the interpreter at each database call. Beside a background job it would
+    # then wait the default 5 ms every time.
+    sys.setswitchinterval(0.0002)
     # No access log, since sign-in links are in it.
     config = uvicorn.Config(
         app, lifespan="off", log_level="warning", access_log=False, timeout_keep_alive=120

@@ -10,6 +10,8 @@ from pathlib import Path
 
 from sqlalchemy import String, cast, insert, literal, select, update
 
+from annotation.audit.batches import open_audits
+from annotation.queues.tally import count_ahead
 from bnqa.bangla.text import one_line
 from bnqa.batching import batched
 from bnqa.files import read_jsonl
@@ -18,8 +20,8 @@ from bnqa.records import Document, Evidence, Label, SummarySpan
 from bnqa.store.examples import is_verified
 from bnqa.store.identity import STORE_FILE
 from bnqa.store.pages import save_documents
-from bnqa.store.schema.app import leases
-from bnqa.store.schema.core import hints, items, pages, predictions, wordings
+from bnqa.store.schema.app import leases, people
+from bnqa.store.schema.core import document_sets, hints, items, pages, predictions, wordings
 from bnqa.store.schema.wiki import links
 from bnqa.store.work import Judgement, append_labels
 from bnqa.workspace import Workspace
@@ -28,6 +30,7 @@ from tests.support.seed import article
 
 CACHE = Path(__file__).parents[1] / ".cache" / "annotation"
 QUESTIONS_A_PAGE = 3
+AUTHORS = [f"annotator-{number:08}" for number in range(20)]
 
 
 @cache
@@ -89,7 +92,6 @@ def _work(workspace: Workspace) -> None:
     """Months of work: 20 people verified and labelled most items, and a model answered the rest."""
     chance, now = random.Random(2), time.time()
     spans = {text.id: text.sentences()[:4] for text in articles()}
-    authors = [f"annotator-{number:08}" for number in range(20)]
     with workspace.store.write() as db:
         db.execute(update(items).values(en_title="English " + cast(items.c.page_id, String)))
         titles = select(items.c.en_title, items.c.en_title, literal(now)).distinct()
@@ -99,7 +101,7 @@ def _work(workspace: Workspace) -> None:
             rows = defaultdict(list)
             for item_id, question, document_id in batch:
                 on = {"item_id": item_id, "question": question, "document_ids": (document_id,)}
-                first, second = chance.sample(authors, 2)
+                first, second = chance.sample(AUTHORS, 2)
                 share = chance.random()
                 answerers = [first, second][: (share < 0.7) + (share < 0.07)]
                 for queue, author in [("verify", first), *(("answer", one) for one in answerers)]:
@@ -144,3 +146,17 @@ def fresh_workspace(
     root.mkdir(parents=True)
     shutil.copy(kept / STORE_FILE, root)
     return Workspace.create(root, {"simulated": True} | settings)
+
+
+def team_workspace(root: Path, count: int) -> Workspace:
+    """As a build leaves it: with an open audit, and with sets of an item's own article."""
+    workspace = fresh_workspace(root, count, {}, 0.25, worked=True)
+    one = '"' + items.c.document_id + '"'
+    sets = select(items.c.id, literal(""), literal(3), "[" + one + "," + one + "," + one + "]")
+    with workspace.store.write() as db:
+        db.execute(insert(document_sets).from_select(document_sets.c.keys(), sets))
+        team = [{"author": author, "name": author, "role": "annotator"} for author in AUTHORS]
+        db.execute(insert(people), team)
+    open_audits(workspace, seed="benchmark")
+    count_ahead(workspace)
+    return workspace

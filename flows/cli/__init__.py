@@ -10,6 +10,7 @@ import typer
 from bnqa.errors import UserError
 from bnqa.passwords import hide_passwords
 from flows.cli import (
+    browse,
     clean,
     exchange,
     label,
@@ -30,7 +31,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_TEAM = (serve, people, retract)
+_TEAM = (serve, browse, people, retract)
 for module in (workspace, *_TEAM, exchange, label, release, questions, nq, clean, operate):
     app.add_typer(module.commands)
 

@@ -2,9 +2,11 @@
 
 import { api } from "./api.js";
 import { personName, qualitySection } from "./checks/people.js";
-import { h, table } from "./dom.js";
+import { fill, h, table } from "./dom.js";
 import { language, number, t } from "./language.js";
 import { CRITERIA } from "./rate.js";
+
+const COUNTING_MS = 2000;
 
 const figure = (value, digits = 0) => (value === null ? "–" : number(value, digits));
 const percent = (share) => (share === null ? "–" : `${number(100 * share, 1)}%`);
@@ -114,6 +116,15 @@ function ratings(marks) {
   return h(".stats", stat(number(marks.count), t("items")), means);
 }
 
+/** On a large store, agreement is counted in the background. */
+function showAgreement(place, { agreement: scores, agreement_as_of: asOf, is_counting: isCounting }) {
+  const time = asOf && new Date(asOf * 1000).toLocaleString(language);
+  fill(place, scores && agreement(scores), asOf && h("p.prompt", t("counted_at", time)), isCounting && nothing("counting"));
+  const again = () => place.isConnected && api("dashboard").then((data) => showAgreement(place, data), () => {});
+  if (isCounting) setTimeout(again, COUNTING_MS);
+  return place;
+}
+
 export async function dashboardPage() {
   const [data, quality] = await Promise.all([api("dashboard"), api("quality")]);
   return h(
@@ -122,7 +133,7 @@ export async function dashboardPage() {
     section("forecast", outlook(data.forecast)),
     qualitySection(quality),
     section("pace", pace(data.paces)),
-    section("agreement", agreement(data.agreement)),
+    section("agreement", showAgreement(h("div"), data)),
     section("queue audit", audit(data.audits, data.auditors)),
     section("queue rate", ratings(data.ratings)),
   );

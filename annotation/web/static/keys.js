@@ -71,7 +71,7 @@ function onCharacter(event, action) {
   perform(action);
 }
 
-const isField = (element) => element.matches("input, textarea");
+const isField = (element) => element.matches("input, textarea, select");
 
 const isCharacter = (event) => !NAMED_KEY.test(event.key ?? "") && !event.ctrlKey && !event.metaKey;
 

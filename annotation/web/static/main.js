@@ -1,6 +1,9 @@
 // The frame around every screen, and which screen the address shows.
 
+import { keepAddress, readAddress, restoreAddress } from "./address.js";
 import { api, explain, me } from "./api.js";
+import { Correction } from "./browse/correction.js";
+import { returnedNotices, showReturned } from "./browse/sending-back.js";
 import { feedbackScreen } from "./checks/practice.js";
 import { auditScreen } from "./label/audit.js";
 import { button, fill, h, toast } from "./dom.js";
@@ -11,7 +14,7 @@ import { bind, confirmed } from "./keys.js";
 import { labelScreen } from "./label/label.js";
 import { language, number, switchLanguage, t } from "./language.js";
 import { connection, sync, unsaved, unsent } from "./work/outbox.js";
-import { myPages, readAddress } from "./pages.js";
+import { myPages } from "./pages.js";
 import { rateScreen } from "./rate.js";
 import { choiceScreen, replacedWork, unsavedNotice } from "./work/unsaved.js";
 import { verifyScreen } from "./verify.js";
@@ -97,6 +100,8 @@ function showStatus() {
 
 function workScreen(work, signal) {
   const undoing = { z: confirmed(t("undo"), work.undo) };
+  showReturned(work);
+  if (work.isUnavailable) return { element: notice("failed", h("p", t("cannot_open"))) };
   if (work.awaitsFeedback) return { element: h("p.loading", t("loading")) };
   if (work.feedback) return feedbackScreen(work.feedback, work.closeFeedback);
   if (work.card && isChoosing(work.card)) return choiceScreen(work);
@@ -122,30 +127,35 @@ function workScreen(work, signal) {
 }
 
 function signedOut() {
+  keepAddress();
   connection.work = null;
   present(() => ({ element: notice("signed_out", h("p", t("signed_out_means"))) }));
 }
 
 async function route() {
   connection.work?.leave();
-  const { page, ...address } = readAddress();
   present(() => ({ element: h("p.loading", t("loading")) }));
   const { signal } = leaving;
   try {
     if (!me.author) {
       Object.assign(me, await api("me"));
+      restoreAddress();
       sync(); // whatever an earlier visit could not send
     }
     if (signal.aborted) return;
+    const { page, path, query } = readAddress();
+    showReturned();
     if (myQueues().includes(page)) {
       const show = () => present((ending) => workScreen(work, ending));
-      const work = new Work(page, show, chosenItem);
+      const work = path
+        ? new Correction(page, show, path, query.get("card"))
+        : new Work(page, show, chosenItem);
       chosenItem = undefined;
       return showFrame();
     }
     const own = myPages().find(({ name }) => name === page);
     if (!own) return present(homePage);
-    const built = await own.load({ ...address, openItem, signal });
+    const built = await own.load({ path, query, openItem, signal });
     if (!signal.aborted) present(() => built);
   } catch (error) {
     if (signal.aborted) return;
@@ -158,7 +168,7 @@ async function route() {
   }
 }
 
-screen.before(notices);
+screen.before(returnedNotices, notices);
 Object.assign(connection, { onchange: showStatus, onsignout: signedOut });
 addEventListener("hashchange", route);
 // The server shows this page at a sign-in link only when the link is no longer good.

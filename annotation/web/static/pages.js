@@ -1,6 +1,8 @@
-// The pages that are not queues, and how an address names one: #page/path?query.
+// The pages that are not queues.
 
 import { me } from "./api.js";
+import { itemPage } from "./browse/item.js";
+import { searchPage } from "./browse/search.js";
 import { checksPage } from "./checks/page.js";
 import { dashboardPage } from "./dashboard.js";
 import { guidelinesPage } from "./guidelines.js";
@@ -14,6 +16,8 @@ const outsideQueues = (work) => !work;
  * `hasTab(work)` says whether the top bar links to the page, by the string called `name`.
  */
 const PAGES = [
+  { name: "browse", hasTab: outsideQueues, load: searchPage },
+  { name: "item", load: itemPage },
   { name: "guidelines", hasTab: outsideQueues, load: () => ({ element: guidelinesPage() }) },
   {
     name: "dashboard",
@@ -27,8 +31,3 @@ const PAGES = [
 ];
 
 export const myPages = () => PAGES.filter((page) => !page.forAdmins || me.role === "admin");
-
-export function readAddress() {
-  const [, page, path = "", query] = location.hash.match(/^#?([^/?]*)(?:\/([^?]*))?(?:\?(.*))?$/s);
-  return { page, path, query: new URLSearchParams(query) };
-}

@@ -270,5 +270,7 @@ export const STRINGS = {
   planted_caught: ["Planted errors caught", "সাজানো ভুল ধরেছেন"],
   disqualified: ["verdicts do not count", "রায় গণ্য হচ্ছে না"],
   no_work: ["Nothing yet.", "এখনো কিছু নেই।"],
+  counted_at: ["Counted at {}.", "গণনার সময়: {}।"],
+  counting: ["Counting the newest work…", "সাম্প্রতিক কাজ গোনা হচ্ছে…"],
   no_doubles: ["No item has been labelled by two people yet.", "এখনো কোনো প্রশ্ন দুজনে করেননি।"],
 };

@@ -14,6 +14,7 @@ Condition = ColumnElement[bool]
 
 # These start the keys of the rows that `bnqa retract` and its `--undo` append.
 RETRACTING, UNDOING = "person:", "person-undo:"
+SENT_BACK = "send-back:"  # and of those that sending work back to its author appends
 
 _LONGEST_CHAIN = 3  # an import retracts a ruling, its author is retracted, and that is undone
 # What a row is about. An author's later row on the same subject replaces it.

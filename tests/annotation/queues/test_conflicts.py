@@ -194,7 +194,7 @@ def test_only_an_item_that_a_person_was_given_can_be_reopened(workspace, join):
     person, admin = join("person"), join("admin", "admin")
     assert person.reopen("answer", "opened") is None
     assert admin.reopen("review", "unknown") is None
-    assert admin.reopen("review", "opened") is None
+    assert admin.reopen("answer", "opened") is None
 
 
 def test_each_tab_holds_and_frees_its_own_items(workspace, join):

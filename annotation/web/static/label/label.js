@@ -66,7 +66,7 @@ export function labelScreen(work, signal) {
     },
   });
   const unanswered = Object.entries(UNANSWERED_KEYS).filter(([kind]) =>
-    kind === "unsure" ? !card.opinions : single || kind === "none",
+    kind === "unsure" ? !work.queue.startsWith("review") : single || kind === "none",
   );
 
   const nameOf = (kind) => t(single || kind !== "none" ? kind : "none_multi");

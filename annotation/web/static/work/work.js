@@ -10,6 +10,7 @@ import { connection, discard, draftName, feedbackName, release, send, sync, unsa
 const CARDS_HELD = 3; // the one on screen, and two prefetched
 const UNDO_DEPTH = 20;
 const HEARTBEAT_MS = 45_000;
+const DRAWING_MS = 500; // between requests, while the server draws an audit's next cards
 
 // Leases are renewed only while somebody is at the screen.
 setInterval(() => idleMs() < 2 * HEARTBEAT_MS && sync(), HEARTBEAT_MS);
@@ -89,7 +90,7 @@ export class Work {
     };
   }
 
-  receive(reply, { reopen }) {
+  receive(reply, { reopen, want }) {
     const shown = this.card;
     const sending = unsent().map((entry) => entry.draftName);
     this.#unskip = false;
@@ -115,6 +116,7 @@ export class Work {
     if (!shown || shown !== this.card || this.awaitsFeedback) this.#showFirst();
     if (isUnavailable) toast(t("cannot_open"));
     if (this.#awaitsUndo || this.#toReopen()) sync();
+    else if (want && !this.card && !this.ending) setTimeout(sync, DRAWING_MS);
   }
 
   #prepared(card, articles) {

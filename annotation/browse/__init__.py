@@ -1,0 +1,1 @@
+"""Finding items, reading their history, and sending work back."""

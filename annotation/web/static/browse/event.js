@@ -1,0 +1,58 @@
+// One entry of an item's history.
+
+import { me } from "../api.js";
+import { h } from "../dom.js";
+import { number, t } from "../language.js";
+import { when } from "./parts.js";
+
+const bangla = (text) => h("p", { lang: "bn" }, text);
+
+export function nameOf(author, names) {
+  if (author === me.author) return me.name;
+  if (!names) return t("browse admin");
+  return Object.hasOwn(names, author) ? names[author] : author;
+}
+
+function answer({ label, queue, answers = [], summary = [] }) {
+  const kind = label.kind === "none" && queue.endsWith("multi") ? "none_multi" : label.kind;
+  const marked = answers.map((one) => [h("mark", { lang: "bn" }, one), " "]);
+  return [h("p", answers.length ? marked : h("b", t(kind))), summary.map(bangla)];
+}
+
+function marks({ action, marks: given }) {
+  const line = ([name, mark]) =>
+    action === "rated"
+      ? `${t(name)}: ${number(mark)}`
+      : `${t(`part ${name}`)}: ${t(mark ? "right" : "wrong")}`;
+  return Object.entries(given).map((one) => h("p", h("b", line(one))));
+}
+
+export function eventEntry(event, { item, names }, controls) {
+  const isReplaced = Boolean(event.question) && !event.stands;
+  const notes = [
+    event.made_by !== "human" && event.made_by,
+    event.suggestion_shown && "suggested",
+    event.is_from_audit && "from_audit",
+    event.is_planted && "planted",
+    isReplaced && "replaced",
+  ];
+  const showsQuestion = event.queue === "verify" || event.question !== item.question;
+  return h(
+    isReplaced ? "li.event.past" : "li.event",
+    { "data-action": event.action },
+    h(".row", h("b", nameOf(event.author, names)), h("span", t(`event ${event.action}`))),
+    h(
+      ".row.prompt",
+      when(event.at),
+      h("span.tag", t(`queue ${event.queue}`)),
+      notes.filter(Boolean).map((note) => h("span.tag", t(`event ${note}`))),
+    ),
+    showsQuestion && event.question && bangla(event.question),
+    event.reason && h("p", t("rejected_as", t(event.reason))),
+    event.label && answer(event),
+    event.marks && marks(event),
+    event.recipient && names && h("p.prompt", t("browse to", nameOf(event.recipient, names))),
+    event.note && h("p.note", event.note),
+    h(".row", controls),
+  );
+}

@@ -1,0 +1,29 @@
+from bnqa.workspace import Workspace
+from tests.support import showcase
+from tests.support.annotators import invite
+from tests.support.cli import bnqa
+from tests.support.seed import add_item, add_label
+
+
+def test_search_prints_ids_that_show_takes(tmp_path):
+    workspace = showcase.fill(Workspace.create(tmp_path, {}), showcase.add_dispute)
+    rina, _ = invite(workspace, "Rina")
+    with workspace.store.write() as db:
+        add_item(db, "-1234", "কবে \x1b[2J[red]\u202e\nখোলে?", showcase.BRIDGE)
+        add_label(db, "-1234", showcase.answer_of("১৯৯৮"), author=rina.author)
+
+    def run(*arguments, check=True):
+        return bnqa(*arguments, env={"BNQA_WORKSPACE": str(tmp_path)}, check=check)
+
+    first, second = run("search", "কবে", "1998").stdout.splitlines()
+    assert first == "-1234\tকবে \\x1b[2J[red]\\u202e\\nখোলে?"
+    assert second.startswith("built\t")
+    assert run("search", "--person", "rina").stdout == f"{first}\n"
+    assert "1 of 2" in run("search", "--limit", 1).stderr
+    assert "state must be one of" in run("search", "--state", "x", check=False).stderr
+
+    shown = run("show", "-1234").stdout
+    assert run("show", "id:-1234").stdout == shown
+    assert "Rina: labelled (answer)\n    answer: ১৯৯৮\n    summary: চার বছর" in shown
+    assert "\x1b" not in shown
+    assert "No item has the id 99" in run("show", "99", check=False).stderr
