@@ -17,6 +17,7 @@ from bnqa.workspace import Workspace
 from tests.support.team import Habit, Team, add_checks, add_rivers, settled_accuracy
 
 ITEMS = 50
+CHECKS = (0, 3, 20)
 HONEST = {"A": Habit(slips=0.05), "B": Habit(slips=0.1), "C": Habit(slips=0.15)}
 LATE = "Guesses, after 100 good items"
 CARELESS = {
@@ -61,7 +62,7 @@ def run(store: Path, root: Path, name: str, seed: int) -> tuple[float, ...]:
 def main(runs: int = 40, first: int = 0) -> None:
     print("| Member | Checks | Last | Called low | Another called low | Accuracy | Retracted |")
     with tempfile.TemporaryDirectory() as folder:
-        stores = {checks: template(Path(folder, f"{checks}"), checks) for checks in (0, 20)}
+        stores = {checks: template(Path(folder, f"{checks}"), checks) for checks in CHECKS}
         for name in CARELESS:
             for checks, store in stores.items():
                 found = []

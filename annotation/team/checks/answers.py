@@ -15,6 +15,7 @@ from annotation.team.checks.marks import is_in_use
 from bnqa.records import Label, Task
 from bnqa.store.consensus import agree
 from bnqa.store.history import latest_labels, oldest_first
+from bnqa.store.retractions.conditions import ignoring_people
 from bnqa.store.schema.app import Lease, leases
 from bnqa.store.schema.checks import check_answers, checks
 from bnqa.store.work import Judgement
@@ -102,7 +103,7 @@ def judged_answers(db: Connection, texts: Texts, *conditions: ColumnElement[bool
     judged = []
     for key, history in histories.items():
         first = [row for row in history if row.label][:1]
-        for row in first if history[0].is_practice else latest_labels(history):
+        for row in first if history[0].is_practice else latest_labels(ignoring_people(history)):
             is_right = matches(row.label, row.approved, partial(texts, row.document_ids[0]))
             judged.append(Judged(*key, row.is_practice, is_right, row.created_at))
     return judged

@@ -27,6 +27,7 @@ from bnqa.store.retractions.conditions import UNDOING, key_prefix
 from bnqa.store.retractions.scope import Scope
 from bnqa.store.schema.app import leases, ratings
 from bnqa.store.schema.audit import audit_cards, audit_verdicts
+from bnqa.store.schema.checks import check_answers
 from bnqa.store.schema.core import items
 from bnqa.store.work import append_labels, record_wordings
 
@@ -78,6 +79,10 @@ def apply_retraction(db: Connection, batch: Retraction) -> None:
     _retract_marks(db, batch, audit_verdicts, on_cards, "marks", ("card_id", "made_by"))
     on_items = ratings.c.item_id.in_(batch.items)
     _retract_marks(db, batch, ratings, on_items, "grammar", ("item_id", "question"))
+    # Or the answers that still stood in the person's past work would be known as checks.
+    own = (check_answers.c.author == batch.scope.author) & check_answers.c.item_id.in_(batch.items)
+    shown = "item_id", "task", "question", "document_ids", "suggestion_shown"
+    _retract_marks(db, batch, check_answers, own, "label", (*shown, "made_by", "adjudicates"))
 
 
 def _stated_wordings(history: Sequence[Any]) -> list[Any]:

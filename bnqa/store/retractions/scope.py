@@ -15,6 +15,7 @@ from bnqa.store.retractions.conditions import (
 )
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.audit import audit_cards, audit_verdicts
+from bnqa.store.schema.checks import check_answers
 from bnqa.store.schema.core import labels, wordings
 from bnqa.store.schema.imports import imports
 
@@ -79,5 +80,6 @@ def items_to_change(db: Connection, scope: Scope, *, undo: bool) -> list[str]:
     queries = [select_from(table, table.c.item_id) for table in (labels, wordings, ratings)]
     on_cards = select_from(audit_verdicts, audit_cards.c.item_id)
     queries.append(on_cards.select_from(audit_verdicts.join(audit_cards)))
+    queries.append(select(check_answers.c.item_id).filter_by(author=scope.author))
     found = {one for query in queries for one in db.scalars(query)}
     return sorted(found | {row.item_id for row in scope.reopened_rulings(db)})

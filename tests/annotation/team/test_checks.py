@@ -1,9 +1,11 @@
 import pytest
 from sqlalchemy import select, update
 
+from annotation import retracting
 from bnqa.records import Label
 from bnqa.store.agreement import agreement
 from bnqa.store.backups.files import Backup, back_up
+from bnqa.store.retractions.scope import Scope
 from bnqa.store.schema.checks import check_answers, checks
 from bnqa.store.schema.core import gold, items, labels, pages
 from bnqa.store.work import Wording, record_wording
@@ -269,3 +271,15 @@ def test_a_check_has_the_suggestion_from_before_the_model_learnt_it(workspace, j
         add_hint(db, "0-0", example.label, documents=example.documents)
     card = join("Karim").take("answer")
     assert (card["item"], card["suggestion"]) == ("0-0", {"kind": "none"})
+
+
+@ONLY_CHECKS
+def test_retracting_a_person_gives_no_check_away_and_keeps_their_record(workspace, join):
+    fill(workspace)
+    admin, karim = join("Admin", "admin"), join("Karim")
+    done = [card["item"] for card in karim.work("answer", "answer", limit=2, kind="none")]
+    assert done[0] == CHECK
+    for undo in (False, True):
+        retracting.retract(workspace, Scope(karim.author), undo=undo)
+        assert ["own_label" in karim.reopen("answer", item) for item in done] == [undo, undo]
+        assert figures(admin, "Karim")["checks"] == {"count": 0, "of": 1}
