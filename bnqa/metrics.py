@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from bnqa.bangla.answer_terms import Term, answer_parts
 from bnqa.bangla.answer_tokens import answer_tokens
@@ -11,6 +12,12 @@ from bnqa.records import SummarySpan
 # A summary is right at this sentence F1.
 RIGHT_AT = 0.5
 _MOST_ADDED_WORDS = 4
+
+
+@lru_cache(maxsize=64)
+def _tokens(text: str) -> tuple[str, ...]:
+    """Several scores of one pair of texts are taken together."""
+    return tuple(answer_tokens(text))
 
 
 def _f1(shared: float, predicted: int, gold: int) -> float:
@@ -23,12 +30,12 @@ def overlap_f1(predicted: Sequence[Hashable], gold: Sequence[Hashable]) -> float
 
 def exact_match(prediction: str, golds: Iterable[str]) -> float:
     """As in SQuAD 2: with no gold answer, only the empty prediction matches."""
-    return float(answer_tokens(prediction) in map(answer_tokens, list(golds) or [""]))
+    return float(_tokens(prediction) in map(_tokens, list(golds) or [""]))
 
 
 def token_f1(prediction: str, golds: Iterable[str]) -> float:
-    predicted = answer_tokens(prediction)
-    return max(overlap_f1(predicted, answer_tokens(gold)) for gold in list(golds) or [""])
+    predicted = _tokens(prediction)
+    return max(overlap_f1(predicted, _tokens(gold)) for gold in list(golds) or [""])
 
 
 def same_answer(first: str, second: str) -> bool:
@@ -40,7 +47,7 @@ def same_answer(first: str, second: str) -> bool:
         return True
     one, other = answer_parts(first), answer_parts(second)
     if not one or not other:
-        return answer_tokens(first) == answer_tokens(second)
+        return _tokens(first) == _tokens(second)
     return _only_adds_detail(one, other) or _only_adds_detail(other, one)
 
 
@@ -102,8 +109,8 @@ def _covered(span: SummarySpan, others: Sequence[SummarySpan]) -> bool:
 
 def rouge_n(prediction: str, gold: str, n: int) -> float:
     predicted, wanted = (
-        [tuple(tokens[at : at + n]) for at in range(len(tokens) - n + 1)]
-        for tokens in (answer_tokens(prediction), answer_tokens(gold))
+        [tokens[at : at + n] for at in range(len(tokens) - n + 1)]
+        for tokens in (_tokens(prediction), _tokens(gold))
     )
     if not predicted and not wanted:
         return exact_match(prediction, [gold])
@@ -111,12 +118,13 @@ def rouge_n(prediction: str, gold: str, n: int) -> float:
 
 
 def rouge_l(prediction: str, gold: str) -> float:
-    predicted, wanted = answer_tokens(prediction), answer_tokens(gold)
-    longest = [0] * (len(wanted) + 1)
+    predicted, wanted = _tokens(prediction), _tokens(gold)
+    # The longest common subsequence, a row of its table at a time, as bits.
+    places: dict[str, int] = {}
+    for at, word in enumerate(wanted):
+        places[word] = places.get(word, 0) | 1 << at
+    unmatched = every = (1 << len(wanted)) - 1
     for word in predicted:
-        previous = longest[:]
-        for at, other in enumerate(wanted):
-            longest[at + 1] = (
-                previous[at] + 1 if word == other else max(previous[at + 1], longest[at])
-            )
-    return _f1(longest[-1], len(predicted), len(wanted))
+        matches = unmatched & places.get(word, 0)
+        unmatched = ((unmatched + matches) | (unmatched - matches)) & every
+    return _f1(len(wanted) - unmatched.bit_count(), len(predicted), len(wanted))

@@ -1,7 +1,7 @@
 """A store's items and labels as DataFrames."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Sequence
+from itertools import chain, groupby
 from operator import itemgetter
 from typing import Any
 
@@ -20,7 +20,7 @@ from bnqa.store.schema.core import documents, gold, items, labels, pages
 Row = dict[str, Any]
 
 _ON_PAGE = items.join(pages, pages.c.id == items.c.page_id)
-_ITEM = (items.c.id.label("item"), *pages.c["split", "title"])
+_ITEM = (items.c.id, *pages.c["split", "title"])
 _LABELLED = [
     *("id", "split", "title", "question", "answer_type", "answer", "answer_start", "answers"),
     *("summary", "summary_spans", "label_source", "author", "suggestion_shown", "seconds"),
@@ -43,6 +43,7 @@ def _shared(values: Iterable[Any]) -> pd.Series:
     return pd.Series(list(values), dtype=object)
 
 
+@collector_paused()
 def read_items(db: Connection, *, context: bool) -> pd.DataFrame:
     its_gold = and_(gold.c.item_id == items.c.id, gold.c.task == "single")
     query = select(
@@ -54,9 +55,8 @@ def read_items(db: Connection, *, context: bool) -> pd.DataFrame:
         gold.c.state.label("label_state"),
         items.c.document_id,
     ).select_from(items.outerjoin(pages, pages.c.id == items.c.page_id).outerjoin(gold, its_gold))
-    with collector_paused():
-        rows = sorted(map(tuple, db.execute(query)))
-        frame = pd.DataFrame(rows, columns=query.selected_columns.keys(), dtype=object)
+    rows = sorted(map(tuple, db.execute(query).all()), key=itemgetter(0))
+    frame = pd.DataFrame(rows, columns=query.selected_columns.keys(), dtype=object)
     stops = {one: one.partition(":") for one in frame["stage"].dropna().unique()}
     reasons = frame["stage"].map({one: reason for one, (_, _, reason) in stops.items() if reason})
     frame["dropped"] = frame["dropped"].where(frame["stage"].isna(), reasons)
@@ -68,23 +68,30 @@ def read_items(db: Connection, *, context: bool) -> pd.DataFrame:
     return frame
 
 
-def _judged(task: Task) -> Select[Any]:
-    query = select(*_ITEM, labels, (gold.c.label_id == labels.c.id).label("is_gold"))
-    its_gold = and_(gold.c.item_id == items.c.id, gold.c.task == task)
-    return query.select_from(
-        _ON_PAGE.join(gold, its_gold).join(labels, labels.c.item_id == items.c.id)
-    ).where(labels.c.task == task)
+def _judged(task: Task, *more: Any) -> Select[Any]:
+    own = ("question", "document_ids", "label", "author", "suggestion_shown", "seconds")
+    source = labels.c.made_by.label("label_source")
+    query = select(*_ITEM, *labels.c[own], labels.c.created_at, source, *more)
+    return query.select_from(_ON_PAGE.join(gold)).where(gold.c.task == task)
 
 
-def _as_row(judged: Any) -> Row:
-    row = judged._asdict()
-    return row | {"id": row["item"], "label_source": row["made_by"]}
+def _as_dicts(query: Select[Any], rows: Iterable[Any]) -> list[Row]:
+    names = query.selected_columns.keys()
+    return [dict(zip(names, row, strict=True)) for row in rows]
 
 
-def _everyones(db: Connection, task: Task) -> Iterator[Row]:
-    found = db.execute(_judged(task).order_by(items.c.id, *oldest_first(labels)))
-    for _, history in groupby(found, itemgetter(0)):
-        yield from map(_as_row, latest_labels(list(history)))
+def _settled(db: Connection, task: Task) -> list[Row]:
+    query = _judged(task).join(labels, labels.c.id == gold.c.label_id).where(is_askable)
+    return _as_dicts(query, db.execute(query).all())
+
+
+def _everyones(db: Connection, task: Task) -> list[Row]:
+    is_gold = (gold.c.label_id == labels.c.id).label("is_gold")
+    query = _judged(task, is_gold, *labels.c["key", "retracts", "made_by", "adjudicates"])
+    query = query.join(labels, and_(labels.c.item_id == items.c.id, labels.c.task == task))
+    found = db.execute(query.order_by(items.c.id, *oldest_first(labels))).all()
+    histories = (list(history) for _, history in groupby(found, itemgetter(0)))
+    return _as_dicts(query, chain.from_iterable(map(latest_labels, histories)))
 
 
 def _pseudo_labels(db: Connection, task: Task) -> Iterable[Row]:
@@ -96,8 +103,8 @@ def _pseudo_labels(db: Connection, task: Task) -> Iterable[Row]:
     query = query.where(pages.c.split == "train", audit_rows.c.subject.in_(subjects))
     rows: dict[str, Row] = {}
     for found in db.execute(query.order_by(audit_rows.c.subject)):  # answers come first
-        blank = {"id": found.item, "label_source": "pseudo", "label": None, "confidence": None}
-        row = rows.setdefault(found.item, found._asdict() | blank)
+        blank = {"label_source": "pseudo", "label": None, "confidence": None}
+        row = rows.setdefault(found.id, found._asdict() | blank)
         if found.subject == "qa":
             row["label"] = Label(found.label.kind, found.label.answers)
             row["confidence"] = found.confidence
@@ -121,21 +128,18 @@ def _spelled_out(label: Label, texts: Sequence[str]) -> Row:
     }
 
 
+@collector_paused()
 def read_labels(db: Connection, task: Task, *, everyone: bool, context: bool) -> pd.DataFrame:
-    settled = _judged(task).where(gold.c.label_id == labels.c.id, is_askable)
-    with collector_paused():
-        if everyone:
-            rows = list(_everyones(db, task))
-        else:
-            rows = [*map(_as_row, db.execute(settled)), *_pseudo_labels(db, task)]
-        # By article, so that each text is read once and need not be kept.
-        for batch in batched(sorted(rows, key=itemgetter("document_ids")), 2000):
-            texts = _texts(db, (one for row in batch for one in row["document_ids"]))
-            for row in batch:
-                own = [texts[one] for one in row["document_ids"]]
-                row |= _spelled_out(row["label"], own) | {"texts": own if context else None}
-        rows.sort(key=itemgetter("id"))
-        frame = pd.DataFrame(rows, columns=_LABELLED).astype(_NUMBERS)
+    rows = _everyones(db, task) if everyone else [*_settled(db, task), *_pseudo_labels(db, task)]
+    # By article, so that each text is read once and need not be kept.
+    for batch in batched(sorted(rows, key=itemgetter("document_ids")), 2000):
+        texts = _texts(db, (one for row in batch for one in row["document_ids"]))
+        for row in batch:
+            own = [texts[one] for one in row["document_ids"]]
+            row.update(_spelled_out(row.pop("label"), own), texts=own if context else None)
+    rows.sort(key=itemgetter("id"))
+    frame = pd.DataFrame({name: [row.get(name) for row in rows] for name in _LABELLED})
+    frame = frame.astype(_NUMBERS)
     frame["created_at"] = pd.to_datetime(frame["created_at"], unit="s", utc=True)
     frame["suggestion_shown"] = frame["suggestion_shown"].astype("boolean")
     if everyone:

@@ -72,6 +72,10 @@ def _answer_pair(page: str, golds: list[str], said: Predicted | None) -> Pair:
     return Pair(page, answer, golds)
 
 
+def _is_one_of(text: str, *others: str) -> bool:
+    return text in others or answer_tokens(text) in map(answer_tokens, others)
+
+
 def _summary_pair(gold: _Summarised, said: Predicted) -> SummaryPair:
     example = gold.example
     try:
@@ -81,9 +85,7 @@ def _summary_pair(gold: _Summarised, said: Predicted) -> SummaryPair:
     pair = summary_pair(example, spans)
     spanned = example.summary_text(Label("summary_only", summary=spans))
     # Offsets beside another text are not that text's: they came with a copy of the gold table.
-    is_plain = said.summary and answer_tokens(said.summary) not in map(
-        answer_tokens, (spanned, pair.text)
-    )
+    is_plain = bool(said.summary) and not (spans and _is_one_of(said.summary, spanned, pair.text))
     if is_plain or not pair.gold:
         return SummaryPair(example.page, said.summary or spanned, gold.text or pair.gold, None)
     return pair
@@ -99,8 +101,9 @@ def evaluate(
             raise UserError(f"{place}: a second question with the id {one.id}.")
     if chosen:
         chosen.refuse_missing()
-    answerable = {key: (one.page, one.answers) for key, one in golds.items()}
-    answered = {key: (page, own) for key, (page, own) in answerable.items() if own is not None}
+    answered = {
+        key: (one.page, one.answers) for key, one in golds.items() if one.answers is not None
+    }
     summarised = {key: one.summary for key, one in golds.items() if one.summary}
     if not answered and not summarised:
         raise UserError(f"{gold}: holds no answers or summaries.")

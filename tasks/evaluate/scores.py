@@ -43,28 +43,36 @@ def answer_texts(example: Example, label: Label) -> list[str]:
     return [label.kind] if label.kind in ("yes", "no") else example.answer_texts(label)
 
 
-def _mean_scores(pairs: Sequence[Pair]) -> dict[str, Any]:
-    return {
-        "exact_match": percent([exact_match(pair.answer, pair.golds) for pair in pairs]),
-        "f1": percent([token_f1(pair.answer, pair.golds) for pair in pairs]),
-        "right": percent([is_right(pair.answer, pair.golds) for pair in pairs]),
-        "count": len(pairs),
-    }
+class _Scored(NamedTuple):
+    exact_match: float
+    f1: float
+    right: bool
+    rouge_l: float
+    is_answerable: bool
+
+
+def _scored(answer: str, golds: Sequence[str]) -> _Scored:
+    scores = exact_match(answer, golds), token_f1(answer, golds), is_right(answer, golds)
+    return _Scored(*scores, max(rouge_l(answer, gold) for gold in golds or [""]), bool(golds))
+
+
+def _mean_scores(rows: Sequence[_Scored]) -> dict[str, Any]:
+    names = ("exact_match", "f1", "right")
+    means = {name: percent([getattr(row, name) for row in rows]) for name in names}
+    return means | {"count": len(rows)}
 
 
 def score_answers(pairs: Sequence[Pair]) -> dict[str, Any]:
-    scores = _mean_scores(pairs)
-    if not pairs:
-        return scores
+    rows = [_scored(pair.answer, pair.golds) for pair in pairs]
+    if not rows:
+        return _mean_scores(rows)
     pages = [pair.page for pair in pairs]
-    return scores | {
-        "exact_match_interval": interval([exact_match(*pair[1:]) for pair in pairs], pages),
-        "f1_interval": interval([token_f1(*pair[1:]) for pair in pairs], pages),
-        "rouge_l": percent(
-            [max(rouge_l(answer, gold) for gold in golds or [""]) for _, answer, golds in pairs]
-        ),
-        "answerable": _mean_scores([pair for pair in pairs if pair.golds]),
-        "unanswerable": _mean_scores([pair for pair in pairs if not pair.golds]),
+    return _mean_scores(rows) | {
+        "exact_match_interval": interval([row.exact_match for row in rows], pages),
+        "f1_interval": interval([row.f1 for row in rows], pages),
+        "rouge_l": percent([row.rouge_l for row in rows]),
+        "answerable": _mean_scores([row for row in rows if row.is_answerable]),
+        "unanswerable": _mean_scores([row for row in rows if not row.is_answerable]),
     }
 
 
@@ -96,12 +104,11 @@ def score_summary_pairs(pairs: Sequence[SummaryPair]) -> dict[str, Any]:
     pages = [pair.page for pair in pairs]
     f1 = [pair.f1 for pair in pairs if pair.f1 is not None]
     f1 = f1 if len(f1) == len(pairs) else []
+    rouge = [(rouge_n(a, b, 1), rouge_n(a, b, 2), rouge_l(a, b)) for _, a, b, _ in pairs]
     columns = {
         "exact_match": [float(one == 1) for one in f1],
         "f1": f1,
-        "rouge_1": [rouge_n(pair.text, pair.gold, 1) for pair in pairs],
-        "rouge_2": [rouge_n(pair.text, pair.gold, 2) for pair in pairs],
-        "rouge_l": [rouge_l(pair.text, pair.gold) for pair in pairs],
+        **{f"rouge_{name}": [row[at] for row in rouge] for at, name in enumerate("12l")},
     }
     scores: dict[str, Any] = {name: percent(values) for name, values in columns.items()}
     return (

@@ -1,3 +1,6 @@
+import random
+from functools import cache
+
 import pytest
 
 from bnqa.metrics import exact_match, rouge_l, rouge_n, sentence_f1, token_f1
@@ -34,3 +37,18 @@ def test_rouge():
     assert [rouge_n(said, gold, 1), rouge_n(said, gold, 2), rouge_l(said, gold)] == pytest.approx(
         [1, 1 / 3, 0.75]
     )
+
+
+def test_rouge_l_counts_the_longest_common_subsequence():
+    @cache
+    def longest(a, b):
+        if not a or not b:
+            return 0
+        if a[0] == b[0]:
+            return 1 + longest(a[1:], b[1:])
+        return max(longest(a[1:], b), longest(a, b[1:]))
+
+    chance = random.Random(0)
+    for _ in range(60):
+        a, b = ("".join(chance.choices("কখগঘ", k=chance.randint(1, 70))) for _ in range(2))
+        assert rouge_l(" ".join(a), " ".join(b)) == 2 * longest(a, b) / (len(a) + len(b))
