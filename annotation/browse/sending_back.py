@@ -11,7 +11,7 @@ from sqlalchemy import Connection, insert, select
 
 from annotation.browse.events import LABEL_QUEUES, Event
 from annotation.browse.items import Item, read_items
-from annotation.browse.visibility import for_author
+from annotation.browse.visibility import for_admin, for_author
 from annotation.errors import BilingualError
 from annotation.queues.conflicts import ConflictError
 from annotation.queues.messages import Id, ItemId
@@ -38,6 +38,7 @@ class SendBack(Struct, frozen=True, forbid_unknown_fields=True):
     key: Id
     item: ItemId
     event: ItemId
+    seen: int  # how many events the page showed
     note: Annotated[str, Meta(max_length=2_000)] = ""
 
 
@@ -73,7 +74,7 @@ def apply(db: Connection, admin: str, asked: SendBack, double_share: float) -> N
     found = read_items(db, [asked.item])
     events = (one for item in found for one in item.events)
     event = next((one for one in events if one.key == asked.event and one.stands), None)
-    if event is None:
+    if event is None or asked.seen != len(for_admin(found[0]).events):
         raise ConflictError
     history = _history(db, asked.item, event.queue)
     note = normalize(asked.note).strip()

@@ -1,14 +1,9 @@
 """Who may see what of an item. Pages and the search index both go through this."""
 
-from collections.abc import Iterable
-
 from msgspec.structs import replace
-from sqlalchemy import Connection
 
 from annotation.browse.events import Event
 from annotation.browse.items import Item
-from bnqa.store.database import upsert
-from bnqa.store.schema.browse import views
 
 
 def for_admin(item: Item) -> Item:
@@ -52,8 +47,3 @@ def _without_marks(event: Event) -> Event:
 
 def shows_other_answers(item: Item, author: str) -> bool:
     return any(one.label and one.author != author for one in item.events)
-
-
-def record_views(db: Connection, author: str, ids: Iterable[str]) -> None:
-    """The labelling queues will not give these items to this person where they must be blind."""
-    upsert(db, views, [{"item_id": one, "author": author} for one in ids], replace=False)

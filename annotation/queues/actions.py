@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import Connection, Table, bindparam, insert, select
+from sqlalchemy import Connection, Table, insert, select
 
 from annotation.audit.auditors import record_of
 from annotation.audit.verdicts import record_verdict
@@ -31,7 +31,7 @@ from bnqa.store.double_labelling import ask_second
 from bnqa.store.retractions.conditions import is_retracted
 from bnqa.store.schema.app import Lease, ratings
 from bnqa.store.schema.audit import audit_verdicts
-from bnqa.store.schema.browse import views
+from bnqa.store.views import has_viewed
 from bnqa.store.work import (
     Judgement,
     Wording,
@@ -48,7 +48,6 @@ _ALLOWED: dict[str, tuple[type[Action], ...]] = {
 }
 # A page of release 0.3.0 sends its audits, which are labels, to these queues.
 _FORMER_QUEUES = {"answer": "audit", "multi": "audit-multi"}
-_VIEW = select(views.c.author).filter_by(item_id=bindparam("item"), author=bindparam("author"))
 
 
 def apply(
@@ -199,7 +198,7 @@ def _has_browsed_answers(db: Connection, lease: Lease) -> bool:
     """Such answers count as a suggestion. A ruling on people's labels is never blind."""
     if QUEUES[lease.queue].kind == "review" and lease.seen:
         return False
-    return db.scalar(_VIEW, {"item": lease.item_id, "author": lease.author}) is not None
+    return has_viewed(db, lease.author, lease.item_id)
 
 
 def _record_answer(

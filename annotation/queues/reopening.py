@@ -14,6 +14,7 @@ from bnqa.store.history import oldest_first
 from bnqa.store.schema import app
 from bnqa.store.schema.app import Lease
 from bnqa.store.schema.core import gold, items, labels
+from bnqa.store.views import record_views
 from bnqa.store.written import is_writer
 
 RULINGS_LISTED = 100
@@ -41,7 +42,10 @@ def reopen(db: Connection, queue: Queue, holder: Holder, key: str) -> Lease | No
         last = earlier[-1]
         lease = lease._replace(document_ids=last.document_ids, suggestion=last.suggestion)
         lease = lease._replace(purpose=last.purpose, slot=last.slot)
-    return leases.grant(db, lease, item)
+    lease = leases.grant(db, lease, item)
+    if queue.kind == "review" and lease.seen:
+        record_views(db, holder.author, [item.id])
+    return lease
 
 
 def _may_correct(db: Connection, queue: Queue, author: str, key: str) -> bool:

@@ -15,12 +15,12 @@ from annotation.browse.search import read_query, search
 from annotation.browse.visibility import (
     for_admin,
     for_author,
-    record_views,
     shows_other_answers,
 )
 from annotation.errors import BilingualError
 from annotation.people import Person, names_of
 from annotation.web.context import Context, json_reply
+from bnqa.store.views import record_views
 
 _WAIT_FOR_INDEX = 0.08  # seconds; enough for the work saved since the last search
 

@@ -89,9 +89,11 @@ def time_searches(timed: Timings, admin: Annotator, annotator: Annotator) -> Non
     for _ in range(REPEATS):
         timed("search: an annotator's own", search, annotator, "কী")
     for hit in search(admin, person=annotator.author, state="settled")["hits"][:REPEATS]:
-        events = timed("an item's page", events_of, admin, hit["id"], "labelled")
-        for own in (one for one in events if one["author"] == annotator.author):
-            assert timed("send back", send_back, admin, hit["id"], own) == 200
+        events = timed("an item's page", events_of, admin, hit["id"])
+        for own in events:
+            if (own["author"], own["queue"]) == (annotator.author, "answer") and "stands" in own:
+                status = timed("send back", send_back, admin, hit["id"], own, seen=len(events))
+                assert status == 200
         timed("open a correction", admin.reopen, "review", hit["id"])
 
 

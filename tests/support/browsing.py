@@ -40,10 +40,11 @@ def events_of(person, item_id, *actions):
     return [one for one in events if not actions or one["action"] in actions]
 
 
-def send_back(admin, item_id, event, note="Read the second paragraph.", key=None):
+def send_back(admin, item_id, event, note="Read the second paragraph.", key=None, seen=None):
     """The reply's status. `event` is the work, or a send-back to withdraw."""
     asked = {"key": key or secrets.token_hex(4), "item": item_id, "event": event["key"]}
-    return admin.client.post("/api/sent-back", json=asked | {"note": note}).status_code
+    asked |= {"note": note, "seen": seen or len(events_of(admin, item_id))}
+    return admin.client.post("/api/sent-back", json=asked).status_code
 
 
 def sent_back_to(person):

@@ -108,7 +108,14 @@ def test_a_check_looks_like_real_work_and_stays_a_check_when_corrected(workspace
 
 
 @pytest.mark.parametrize("settings", [{"double_share": 1}])
-@pytest.mark.parametrize("look", [page_of, lambda admin, _: found(admin, "১৯৯৪")])
+@pytest.mark.parametrize(
+    "look",
+    [
+        page_of,
+        lambda admin, _: found(admin, "১৯৯৪"),
+        lambda admin, one: admin.reopen("review", one),
+    ],
+)
 def test_an_admin_who_saw_a_label_is_not_asked_for_the_second(workspace, join, look):
     showcase.fill(workspace, add_held_out)
     first, admin = join("First"), join("Lead", "admin")

@@ -99,6 +99,7 @@ def test_work_that_is_sent_back_stops_counting_until_it_is_done_again(workspace,
     old, latest = events_of(admin, "opened", "labelled")
     assert send_back(admin, "opened", old) == 409
     assert send_back(admin, "opened", latest, " ") == 422
+    assert send_back(admin, "opened", latest, seen=2) == 409  # the page was older
     assert send_back(rina, "opened", latest) == 403
     assert [send_back(admin, "opened", latest, "<b>Opened</b>", "same") for _ in "12"] == [200] * 2
     assert send_back(admin, "opened", latest) == 409  # from a second tab

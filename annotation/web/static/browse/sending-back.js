@@ -10,15 +10,22 @@ import { randomId } from "../work/tab.js";
 const NOTICES_SHOWN = 2;
 const ASK_AGAIN_MS = 30_000;
 
+const about = (item, event) => ({
+  key: randomId(),
+  item: item.id,
+  event: event.key,
+  seen: item.events.length,
+});
+
 export function askForNote(item, event, name) {
-  const key = randomId();
+  const asked = about(item, event);
   const note = h("textarea", { rows: 3, maxlength: 2000, autofocus: "" });
   const failure = h("p.failure", { role: "alert" });
 
   async function send(submitted) {
     submitted.preventDefault();
     try {
-      await api("sent-back", { key, item: item.id, event: event.key, note: note.value.toWellFormed() });
+      await api("sent-back", { ...asked, note: note.value.toWellFormed() });
       form.closest("dialog")?.close();
       reload();
     } catch (error) {
@@ -38,8 +45,7 @@ export function askForNote(item, event, name) {
 }
 
 export function withdraw(item, event) {
-  const asked = { key: randomId(), item: item.id, event: event.key };
-  api("sent-back", asked).then(reload, (error) => toast(explain(error)));
+  api("sent-back", about(item, event)).then(reload, (error) => toast(explain(error)));
 }
 
 export const returnedNotices = h(".returned");
