@@ -1,4 +1,4 @@
-"""Time `bnqa release`, `verify` and `diff` on a workspace of the thesis's size, or a multiple.
+"""Time `bnqa release`, `export`, `verify` and `diff` at the thesis's size, or a multiple.
 
 python -m benchmarks.releases [--scale 10] [--words 486] [--only-release] [--keep]
 """
@@ -151,6 +151,8 @@ def main():
     run, started = Run(Workspace.open(root)), time.process_time()
     folder = release(run)
     print(f"  of which the stage itself: {time.process_time() - started:.2f} CPU s")
+    retrieval = "--release", folder, "--config", "retrieval", "--force"
+    timed("export as a retrieval set", *COMMAND, "export", root / "retrieval", *retrieval)
     if not options.only_release:
         timed("verify", *COMMAND, "verify", folder)
         timed("diff", *COMMAND, "diff", folder, folder)

@@ -58,12 +58,14 @@ def candidates(
         audit_batches.c.model == source.model, audit_batches.c.target.is_not_distinct_from(target)
     )
     is_taken = audit_rows.c.state.is_not(None) | audit_rows.c.batch_id.in_(same_model)
-    query = _translations() if subject == "translation" else _predictions(settings, source, subject)
+    # This condition comes first, since it alone rules out every row where nothing is new.
+    free = select_items("single" if source.task == "translation" else source.task)
+    free = free.where(~_frozen(subject, is_taken)).order_by(None)
+    is_wording = subject == "translation"
+    query = _translations(free) if is_wording else _predictions(free, settings, source, subject)
     is_random = settings.label.strategy == "random" and target is None
     found: dict[str, list[Candidate]] = {}
-    for item_id, question, document_id, texts, label, *rest in db.execute(
-        query.where(~_frozen(subject, is_taken)).order_by(None)
-    ):
+    for item_id, question, document_id, texts, label, *rest in db.execute(query):
         texts = texts or (document_id,)
         key = part_key(subject, item_id, question, texts, label)
         is_drawn = not is_random or draw("random", item_id) < settings.label.random_share
@@ -78,23 +80,25 @@ def _frozen(subject: Subject, condition: Any) -> Exists:
     return exists().where(*same, is_current(audit_rows, subject), condition).correlate(items)
 
 
-def _predictions(settings: Settings, source: Source, subject: Subject) -> Select[*tuple[Any, ...]]:
+def _predictions(
+    free: Select[Any], settings: Settings, source: Source, subject: Subject
+) -> Select[*tuple[Any, ...]]:
     assert source.task != "translation"
     confidence = predictions.c["confidence" if subject == "qa" else "summary_confidence"]
     columns = predictions.c["item_id", "question", "document_id", "document_ids", "label"]
     own = (predictions.c[name] == getattr(source, name) for name in ("task", "predictor", "model"))
     return (
-        select_items(source.task, *columns, confidence, predictions.c.round)
+        free.add_columns(*columns, confidence, predictions.c.round)
         .join(predictions, predictions.c.item_id == items.c.id)
         .where(*own, is_current(predictions, subject), in_pool(source.task, settings))
     )
 
 
-def _translations() -> Select[*tuple[Any, ...]]:
+def _translations(free: Select[Any]) -> Select[*tuple[Any, ...]]:
     """Unverified translations of training questions, in which the flag stage found no fault."""
     columns = (*items.c["id", "question", "document_id"], null(), null(), literal(1.0), null())
     return (
-        select_items("single", *columns)
+        free.add_columns(*columns)
         .join(flags, (flags.c.item_id == items.c.id) & (flags.c.question == items.c.question))
         .where(is_askable, items.c.verified_by.is_(None), items.c.question_source == "translated")
         .where(items.c.origin == "nq", pages.c.split == "train", flags.c.flags == ())

@@ -71,6 +71,7 @@ def _plain(token: str) -> list[tuple[str, str]]:
     return [(plain_spelling(one), plain_spelling(root(one))) for one in words(token)]
 
 
+@lru_cache(maxsize=1024)  # a question is often looked up in several indexes
 def _read(question: str) -> tuple[str, Words]:
     """The question's letters without spaces, and its distinct roots."""
     plain = [word for token in question.split() for word in _plain(token)]

@@ -1,11 +1,13 @@
 """Commands that write, check, compare and publish releases."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from bnqa.errors import UserError
+from bnqa.garbage import collector_paused
 from flows.cli.options import DEFAULT_WORKSPACE, WorkspaceOption, print_json
 
 commands = typer.Typer()
@@ -20,15 +22,17 @@ def release(
     after: Annotated[int, typer.Option(min=0, max=99_999, help="Use a number above this one.")] = 0,
 ) -> None:
     """Write a release, if anything has changed, and print the newest one's folder."""
-    from bnqa.store.database import get_metadata
-    from bnqa.workspace import Workspace
-    from flows.runtime.run import Run, log
-    from flows.stages.release import stage
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them slows the start
+    with collector_paused(freeze=True):
+        from bnqa.store.database import get_metadata
+        from bnqa.workspace import Workspace
+        from flows.runtime.run import Run, log
+        from flows.stages.release import stage
 
-    run = Run(Workspace.open(workspace))
-    with run.workspace.exclusive():
-        before = stage.versions(run.workspace)
-        folder = stage.release(run, after=after)
+        run = Run(Workspace.open(workspace))
+        with run.workspace.exclusive():
+            before = stage.versions(run.workspace)
+            folder = stage.release(run, after=after)
     with run.store.read() as db:
         note = get_metadata(db, stage.NOTE, {"rows": {}, "left_out": {}})
     for config, counts in note["rows"].items():

@@ -46,11 +46,12 @@ class Candidate(Struct, frozen=True, gc=False):
 class Text(Struct, frozen=True, gc=False):
     """The parts of a document that a release holds."""
 
+    text: str
+    utf8: bytes  # of the text
     title: str
     url: str | None
     revision_id: int | None
     license: str | None
-    text: str
 
 
 class Policy(Struct, frozen=True):

@@ -10,6 +10,8 @@ from tasks.release.candidates import Candidate, Text
 
 Row = dict[str, Any]
 
+CONTEXT_UTF8 = "context as UTF-8"  # not a column: only the writer reads it
+
 _normal = lru_cache(maxsize=16)(normalize)  # an item's rows come together
 
 
@@ -33,7 +35,7 @@ def make_row(dataset: str, candidate: Candidate, label: Label, texts: Sequence[T
         ]
         row["summary_spans"] = [span._asdict() for span in label.summary]
     else:
-        row |= _source(texts[0]) | {"context": texts[0].text}
+        row |= _source(texts[0]) | {"context": texts[0].text, CONTEXT_UTF8: texts[0].utf8}
     if dataset == "sd-qbsum":
         row["summary_spans"] = [{"start": start, "end": end} for _, start, end in label.summary]
     if "summary_spans" in row:

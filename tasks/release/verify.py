@@ -2,9 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from tasks.release import checks
 from tasks.release.history import check_history
 from tasks.release.layout import CARD, CONFIGS, REPORT, SPLITS, file_of, schema_of
 from tasks.release.leaks import HELD_OUT, IN_BENCHMARK, Benchmarks, LeakCheck
-from tasks.release.manifest import FORMAT, MANIFEST, Counts, Manifest, describe, read_manifest
+from tasks.release.manifest import FORMAT, MANIFEST, Manifest, describe, read_manifest
 from tasks.release.read import Decode, article_decoder, open_parquet, read_file, side_by_side
 from tasks.release.rows import Row, documents_of
 
@@ -50,33 +51,20 @@ class Findings:
 
 def verify(folder: Path, benchmarks: Benchmarks) -> Findings:
     manifest = read_manifest(folder)
-    findings = verify_rows(
-        folder, manifest.counts, benchmarks, simulated=manifest.simulated, format_=manifest.format
-    )
+    checker = RowChecker(folder, benchmarks, simulated=manifest.simulated, format_=manifest.format)
+    findings, decode = checker.findings, article_decoder()
+    for split in reversed(SPLITS):
+        files = {}
+        for config in CONFIGS:
+            count = manifest.counts.get(config, {}).get(split, 0)
+            rows = _read(folder, manifest.format, config, split, count, findings, decode)
+            files[config] = count, rows
+        for config, row in side_by_side(files):
+            checker.add(row, split, config)
     for fault in _check_files(folder, manifest):
         findings.add(*fault)
     for fault in () if "schema" in findings.faults else check_history(folder, manifest):
         findings.add(*fault)
-    return findings
-
-
-def verify_rows(
-    folder: Path, counts: Counts, benchmarks: Benchmarks, *, simulated: bool, format_: int = FORMAT
-) -> Findings:
-    """Every check but the checksums, so it needs no manifest yet."""
-    findings = Findings()
-    leaks = LeakCheck(benchmarks, partial(_fingerprints, folder, format_))
-    checker = _RowChecker(leaks, simulated=simulated)
-    decode = article_decoder()
-    for split in reversed(SPLITS):
-        files = {}
-        for config in CONFIGS:
-            count = counts.get(config, {}).get(split, 0)
-            files[config] = count, _read(folder, format_, config, split, count, findings, decode)
-        for config, row in side_by_side(files):
-            findings.rows += 1
-            for check, message in checker.check(row, config, split):
-                findings.add(check, f"{file_of(config, split)}, id {row['id']}: {message}")
     return findings
 
 
@@ -134,27 +122,41 @@ def _fingerprints(folder: Path, format_: int, keys: Sequence[str]) -> dict[str, 
     return found
 
 
-class _RowChecker:
-    """Takes the splits from test to train, and looks each row up in the splits before it."""
+class RowChecker:
+    """Takes the splits from test to train, and looks each row up in the splits before it.
 
-    def __init__(self, leaks: LeakCheck, *, simulated: bool) -> None:
-        self._simulated, self._leaks = simulated, leaks
+    The files of those splits must be in `folder` by then.
+    """
+
+    def __init__(
+        self, folder: Path, benchmarks: Benchmarks, *, simulated: bool, format_: int = FORMAT
+    ) -> None:
+        self.findings, self._simulated = Findings(), simulated
+        self._leaks = LeakCheck(benchmarks, partial(_fingerprints, folder, format_))
         self._ids: defaultdict[str, set[str]] = defaultdict(set)
+        self._recent_leak = lru_cache(16)(self._leak_of)  # an article's rows come together
         self._normal: set[int] = set()
         self._questions: set[tuple[Split, str]] = set()
 
-    def check(self, row: Row, config: str, split: Split) -> checks.Found:
-        if malformed := list(checks.check_form(row)):
-            yield from malformed
-            return
+    def add(self, row: Row, split: Split, *configs: str) -> None:
+        """`configs` are those that hold the row."""
+        self.findings.rows += len(configs)
+        malformed = list(checks.check_form(row))
+        faults = malformed or [
+            *checks.check_offsets(row),
+            *checks.check_normal_form(row, self._normal),
+            *self._check_question(row["question"], split),
+            *self._check_documents(row, split),
+        ]
+        for config in configs:
+            for check, message in malformed or [*self._check_place(row, config, split), *faults]:
+                self.findings.add(check, f"{file_of(config, split)}, id {row['id']}: {message}")
+
+    def _check_place(self, row: Row, config: str, split: Split) -> checks.Found:
         if row["id"] in self._ids[config]:
             yield "duplicate id", f"it occurs twice in {config}"
         self._ids[config].add(row["id"])
-        yield from checks.check_offsets(row)
-        yield from checks.check_normal_form(row, self._normal)
         yield from checks.check_provenance(row, config, split, simulated=self._simulated)
-        yield from self._check_question(row["question"], split)
-        yield from self._check_documents(row, split)
 
     def _check_question(self, question: str, split: Split) -> checks.Found:
         if (split, question) in self._questions:
@@ -169,12 +171,16 @@ class _RowChecker:
     def _check_documents(self, row: Row, split: Split) -> checks.Found:
         for at, one in enumerate(documents_of(row)[: None if split == "train" else 1]):
             is_fetched = one["revision_id"] is not None if at else row["origin"] in OWN_ORIGINS
-            source = Source(one["title"], one["url"], one["text"], is_fetched)
-            leak = self._leaks.document(split, source)
+            leak = self._recent_leak(split, one["title"], one["url"], one["text"], is_fetched)
             if leak == HELD_OUT:
                 what = "related document" if at else "article"
-                yield "held-out page", f"the {what} {source.title!r} is also in a held-out split"
+                yield "held-out page", f"the {what} {one['title']!r} is also in a held-out split"
             elif leak == IN_BENCHMARK:
-                yield "benchmark overlap", f"the document {source.title!r} is in a benchmark"
-            if split != "train":
-                self._leaks.held_out.add(split, source, str(hash(source.text)))
+                yield "benchmark overlap", f"the document {one['title']!r} is in a benchmark"
+
+    def _leak_of(self, split: Split, *fields: Any) -> str | None:
+        source = Source(*fields)
+        leak = self._leaks.document(split, source)
+        if split != "train":
+            self._leaks.held_out.add(split, source, str(hash(source.text)))
+        return leak

@@ -1,12 +1,28 @@
 """What a release reads from the store."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 from msgspec.json import Decoder
 from msgspec.structs import replace
-from sqlalchemy import Connection, Select, String, Table, case, literal, null, select, type_coerce
+from sqlalchemy import (
+    Connection,
+    LargeBinary,
+    Select,
+    String,
+    Table,
+    bindparam,
+    case,
+    cast,
+    func,
+    literal,
+    null,
+    select,
+    type_coerce,
+)
+from xxhash import xxh3_128_hexdigest
 
 from annotation.audit.report import wrong_translations
 from annotation.audit.verdicts import CONFIRMED
@@ -41,6 +57,10 @@ class Inputs(Struct, frozen=True):
     certified_translations: dict[str, str]  # each item's batch
     wrong_translations: frozenset[str]
 
+    def checksum(self) -> str:
+        """Several times quicker than `digest`, which matters where nothing has changed."""
+        return xxh3_128_hexdigest(msgpack.encode(self, order="deterministic"))
+
     def candidates(self) -> list[Candidate]:
         """In the order of a release's rows: by article, then by item."""
         found = [self._candidate(*row) for row in self.stored]
@@ -64,7 +84,7 @@ def _undecoded(table: Table) -> list[Any]:
 
 def _rows(db: Connection, *queries: Select[*tuple[Any, ...]]) -> list[Any]:
     """Sorted here, since databases order text differently."""
-    return sorted(tuple(row) for query in queries for row in db.execute(query).all())
+    return sorted(chain.from_iterable(map(tuple, db.execute(query).all()) for query in queries))
 
 
 def read_inputs(db: Connection) -> Inputs:
@@ -98,9 +118,12 @@ def read_inputs(db: Connection) -> Inputs:
 
 
 def load_texts(db: Connection, ids: Iterable[str]) -> dict[str, Text]:
-    query = select(*documents.c["id", *Text.__struct_fields__])
+    text, is_sqlite = documents.c.text, db.dialect.name == "sqlite"
+    encoded = cast(text, LargeBinary) if is_sqlite else func.convert_to(text, "UTF8")
+    query = select(encoded, *documents.c["id", "title", "url", "revision_id", "license"])
+    query = query.where(documents.c.id.in_(bindparam("ids", expanding=True)))
     return {
-        key: Text(*fields)
+        key: Text(utf8.decode(), utf8, *source)
         for batch in batched(ids)
-        for key, *fields in db.execute(query.where(documents.c.id.in_(batch))).all()
+        for utf8, key, *source in db.execute(query, {"ids": batch}).all()
     }

@@ -1,11 +1,11 @@
 """The last stage: write a release if its rows, or what its card says of them, have changed."""
 
 import shutil
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Mapping
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlalchemy import Connection
 
@@ -27,16 +27,11 @@ from flows.stages.release.statement import read_own_part, statement_inputs
 from tasks.release.candidates import Policy
 from tasks.release.manifest import (
     Certificate,
-    Counts,
-    Statistics,
     describe,
     read_manifest,
     version_number,
 )
 from tasks.release.pages.own_sections import ask_authors, missing_parts
-
-if TYPE_CHECKING:
-    from tasks.release.leaks import Benchmarks
 
 NOTE = "release"
 ROWS_FOR_TWO_PROCESSES = 20_000  # with fewer, a process takes longer to start than it saves
@@ -107,7 +102,7 @@ def _key(
     settings = workspace.settings
     return digest(
         __version__,  # a newer bnqa may choose other rows
-        inputs,
+        inputs.checksum(),
         settings.simulated,
         settings.release.model_dump(exclude={"keep"}),
         [describe(path) for path in workspace.benchmark_files()],
@@ -139,10 +134,11 @@ def _write(
             "release: release.imports names %s, but no import of that name has labels", name
         )
     check = read_leak_check(db, workspace)
-    selection, benchmarks = Selection(policy, check, partial(load_texts, db)), check.benchmarks
+    selection = Selection(policy, check, partial(load_texts, db))
     log.info("release: choosing rows from %s labels", f"{len(candidates):,}")
     rows = selection.rows(candidates)
-    data = write_data(scratch, rows, simulated=policy.simulated)
+    with process_pool(1) if len(candidates) >= ROWS_FOR_TWO_PROCESSES else nullcontext() as pool:
+        data = write_data(scratch, rows, check.benchmarks, simulated=policy.simulated, pool=pool)
     version = _newest(workspace)
     # A number is never used twice, even where its release was deleted.
     number = max(version_number(version), last.get("number", 0), after)
@@ -153,31 +149,14 @@ def _write(
         if has_changed or _is_taken(version, after):
             number += 1
             version = f"v{number:04}"
-            log.info("release: verifying %s", version)
-            statistics = _read_back(scratch, data.counts, benchmarks, simulated=policy.simulated)
-            write_pages(scratch, data, statistics, selection, background, version=version)
+            data.findings.require("No release was written, as it failed these checks")
+            write_pages(scratch, data, selection, background, version=version)
             scratch.rename(workspace.releases / version)
             log.info("release: wrote %s", workspace.releases / version)
             for missing in () if policy.simulated else missing_parts(own):
                 log.info("release: %s", missing)
     left_out = selection.reasons()
     return {"version": version, "number": number, "rows": data.counts, "left_out": left_out}
-
-
-def _read_back(
-    folder: Path, counts: Counts, benchmarks: "Benchmarks", *, simulated: bool
-) -> dict[str, Statistics]:
-    """Verify the rows as they are on disk, while another process takes their statistics."""
-    from tasks.release.statistics import take_statistics
-    from tasks.release.verify import verify_rows
-
-    take: Callable[[], dict[str, Statistics]] = partial(take_statistics, folder, counts)
-    with ExitStack() as stack:
-        if sum(sum(splits.values()) for splits in counts.values()) >= ROWS_FOR_TWO_PROCESSES:
-            take = stack.enter_context(process_pool(1)).submit(take).result
-        verdict = verify_rows(folder, counts, benchmarks, simulated=simulated)
-        verdict.require("No release was written, as it failed these checks")
-        return take()
 
 
 def _fingerprint(workspace: Workspace, version: str | None) -> str | None:

@@ -1,15 +1,21 @@
 """Rows into Parquet files whose bytes depend on the rows alone."""
 
+from collections.abc import Iterator
 from concurrent.futures import Future
+from itertools import accumulate, pairwise
+from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from xxhash import xxh3_64
 
 from bnqa.formats.parquet import SPLIT_KEY
 from tasks.release.layout import file_of, schema_of
-from tasks.release.read import ZSTD_THREAD
-from tasks.release.rows import Row, documents_of
+from tasks.release.read import ZSTD_THREAD, open_parquet
+from tasks.release.rows import CONTEXT_UTF8, Row, documents_of
 
 # Small row groups bound the memory of the writer and of any reader.
 _GROUP_ROWS = 2000
@@ -22,7 +28,7 @@ class RowFile:
     """One split of one config. It is made by its first row, so an empty split has no file."""
 
     def __init__(self, folder: Path, config: str, split: str) -> None:
-        path = folder / file_of(config, split)
+        self._path = path = folder / file_of(config, split)
         path.parent.mkdir(exist_ok=True)
         self.count = 0
         self._schema = schema_of(config)
@@ -38,16 +44,20 @@ class RowFile:
         self._rows: list[Row] = []
         self._characters = 0
         self._writing: Future[None] | None = None
+        self._written: list[int] = []  # each row group's hash
 
     def add(self, row: Row) -> None:
         self.count += 1
         self._rows.append(row)
-        self._characters += sum(len(document["text"]) for document in documents_of(row))
+        for document in documents_of(row):
+            self._characters += len(document["text"])
         if len(self._rows) >= _GROUP_ROWS or self._characters >= _GROUP_CHARACTERS:
             self._flush()
 
     def _flush(self) -> None:
-        table = pa.Table.from_pylist(self._rows, self._schema)
+        columns = [_column(self._rows, field) for field in self._schema]
+        table = pa.Table.from_arrays(columns, schema=self._schema)
+        self._written.append(content_hash(table))
         self._wait()
         self._writing = ZSTD_THREAD.submit(self._writer.write_table, table)
         self._rows, self._characters = [], 0
@@ -63,3 +73,56 @@ class RowFile:
                     self._flush()
             finally:
                 self._wait()
+
+    def holds_its_rows(self) -> bool:
+        """Read the closed file back. It releases the GIL for nearly all of its time."""
+        with open_parquet(self._path) as file:
+            groups = (
+                file.read_row_group(at, use_threads=False) for at in range(file.num_row_groups)
+            )
+            return file.schema_arrow == self._schema and self._written == [
+                *map(content_hash, groups)
+            ]
+
+
+def _column(rows: list[Row], field: pa.Field) -> pa.Array:
+    if field.name != "context":
+        return pa.array(list(map(itemgetter(field.name), rows)), field.type)
+    # Most of a file. From the stored bytes, it is copied once and not encoded.
+    texts = list(map(itemgetter(CONTEXT_UTF8), rows))
+    ends = [0, *accumulate(map(len, texts))]
+    data = pa.allocate_buffer(ends[-1])  # Arrow reuses its memory, which `bytes.join` would not
+    view = memoryview(data).cast("B")
+    for text, (start, end) in zip(texts, pairwise(ends), strict=True):
+        view[start:end] = text
+    return pa.StringArray.from_buffers(len(rows), pa.array(ends, pa.int32()).buffers()[1], data)
+
+
+def content_hash(table: pa.Table) -> int:
+    """Of the values alone, however they lie in memory."""
+    found = xxh3_64()
+    for column in table.columns:
+        for part in _contents(
+            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        ):
+            found.update(part)
+    return found.intdigest()
+
+
+def _contents(array: pa.Array) -> Iterator[Any]:
+    if array.null_count:
+        yield array.is_null().to_numpy(zero_copy_only=False)
+        array = array.drop_null()
+    if pa.types.is_struct(array.type):
+        for field in array.flatten():
+            yield from _contents(field)
+    elif pa.types.is_list(array.type):
+        yield np.diff(array.offsets)
+        yield from _contents(array.flatten())
+    elif not pa.types.is_string(array.type):
+        yield array.to_numpy(zero_copy_only=False)
+    elif len(array):
+        _, offsets, data = array.buffers()
+        ends = np.frombuffer(offsets, np.int32)[array.offset :][: len(array) + 1]
+        yield np.diff(ends)
+        yield data[ends[0] : ends[-1]]

@@ -2,13 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from msgspec.structs import replace
 
 from bnqa.batching import batched
+from bnqa.keys import Split
 from bnqa.licenses import is_shareable
 from bnqa.records import OWN_ORIGINS, WIKIPEDIA_LICENSE, WRITTEN
 from tasks.related.held_out import HeldOut, Source
@@ -19,6 +21,7 @@ from tasks.release.candidates import (
     has_certified_translation,
     with_exclusions,
 )
+from tasks.release.layout import SPLITS
 from tasks.release.leaks import HELD_OUT, LeakCheck
 from tasks.release.rows import Row, make_row
 
@@ -36,15 +39,16 @@ class Selection:
         # `verify` sees only these held-out articles, so it may recognise fewer templates.
         self._released = HeldOut(check.load)
         self._shareable = cache(partial(is_shareable, also=policy.settings.share_licenses))
+        self._recent_leak = lru_cache(16)(self._leak_of)  # an article's rows come together
         self._licenses = {
             "nq": WIKIPEDIA_LICENSE,
             WRITTEN: WIKIPEDIA_LICENSE,
             **policy.settings.imports,
         }
 
-    def rows(self, candidates: Sequence[Candidate]) -> Iterator[tuple[str, str, Row]]:
+    def rows(self, candidates: Sequence[Candidate]) -> Iterator[tuple[str, Split, Row]]:
         """Each (dataset, split, row), test first. An item's candidates must be adjacent."""
-        for split in ("test", "validation", "train"):
+        for split in reversed(SPLITS):
             for dataset, row in self._split(one for one in candidates if one.split == split):
                 yield dataset, split, row
 
@@ -93,7 +97,9 @@ class Selection:
         """The row, or why there is none. An excluded document is removed if it is unused."""
         label = candidate.label
         assert label is not None
-        own = replace(texts[0], license=texts[0].license or self._licenses.get(candidate.origin))
+        own = texts[0]
+        if not own.license:
+            own = replace(own, license=self._licenses.get(candidate.origin))
         if candidate.origin not in self.policy.settings.imports and not self._shareable(
             own.license
         ):
@@ -121,9 +127,11 @@ class Selection:
         return make_row(dataset, candidate, label, list(kept.values()))
 
     def _leak(self, candidate: Candidate, at: int, text: Text) -> str | None:
-        split = candidate.split
         is_fetched = text.revision_id is not None if at else candidate.origin in OWN_ORIGINS
-        source = Source(text.title, text.url, text.text, is_fetched)
+        return self._recent_leak(candidate.split, text.title, text.url, text.text, is_fetched)
+
+    def _leak_of(self, split: Split, *fields: Any) -> str | None:
+        source = Source(*fields)
         if self._released.leaks_into(split, source):
             return HELD_OUT
         return self._check.document(split, source)

@@ -22,8 +22,9 @@ from bnqa.workspace import Workspace
 from flows.runtime.run import Run
 from flows.stages.release.stage import release
 from tasks.release.manifest import read_manifest
+from tasks.release.writing.parquet import RowFile
 from tests.support.postgres import postgres
-from tests.support.releases import PARTS, POET, RIVER, fill, released
+from tests.support.releases import PARTS, POET, RIVER, fill, released, rewrite
 from tests.support.seed import add_item, add_label
 
 
@@ -117,11 +118,27 @@ def test_a_release_that_fails_verification_is_not_written(workspace):
     assert not (workspace.cache / ".partial-release").exists()
 
 
+@pytest.mark.parametrize("change", [{"title": "অন্য"}, {"answers": None}, {"round": 7}])
+def test_a_file_that_differs_from_its_checked_rows_is_not_released(workspace, monkeypatch, change):
+    close = RowFile.close
+
+    def close_and_spoil(file):
+        close(file)
+        if file._path.match("qa/train.parquet"):
+            rewrite(file._path.parents[1], "qa", "train", lambda rows: rows[-1].update(change))
+
+    monkeypatch.setattr(RowFile, "close", close_and_spoil)
+    with pytest.raises(
+        UserError, match=r":\n  checksum: qa/train.parquet does not hold .*written$"
+    ):
+        release(Run(fill(workspace)))
+
+
 KILLED = """
 import os, signal, sys
 from flows.cli import main
-import tasks.release.verify
-tasks.release.verify.verify_rows = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
+import tasks.release.writing.write
+tasks.release.writing.write.write_pages = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
 main()
 """
 
@@ -129,6 +146,8 @@ main()
 def test_a_second_process_takes_the_same_statistics(tmp_path, monkeypatch):
     alone = read_manifest(released(tmp_path / "a")).statistics
     monkeypatch.setattr("flows.stages.release.stage.ROWS_FOR_TWO_PROCESSES", 1)
+    monkeypatch.setattr("tasks.release.statistics._BATCH", 2)
+    monkeypatch.setattr("tasks.release.statistics._BATCHES_AHEAD", 1)
     assert read_manifest(released(tmp_path / "b")).statistics == alone
     assert alone["qa"].rows == 5
 
