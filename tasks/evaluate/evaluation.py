@@ -1,6 +1,7 @@
 """Score predictions against gold labels, as `bnqa evaluate` does."""
 
-from collections.abc import Iterator, Sequence
+import logging
+from collections.abc import Iterator, Sequence, Set
 from typing import Any, NamedTuple
 
 from bnqa.bangla.answer_tokens import answer_tokens
@@ -22,6 +23,8 @@ from tasks.evaluate.scores import (
     score_summary_pairs,
     summary_pair,
 )
+
+log = logging.getLogger("bnqa")
 
 
 class _Summarised(NamedTuple):
@@ -91,6 +94,25 @@ def _summary_pair(gold: _Summarised, said: Predicted) -> SummaryPair:
     return pair
 
 
+def _matched(
+    said: dict[str, Predicted], ids: Set[str], gold: Source, predictions: Source
+) -> dict[str, Predicted]:
+    """By the gold's ids. pandas writes a column of whole numbers with a gap as 12.0."""
+    lacking = ids - said.keys()
+    whole = {key: key.removesuffix(".0") for key in said.keys() - ids}
+    said = {whole[key] if whole.get(key) in lacking else key: one for key, one in said.items()}
+    if ids.isdisjoint(said):
+        raise UserError(
+            f"{predictions}: none of its ids is in {gold}. Their first ids are "
+            f"{next(iter(said)):.40} and {next(iter(ids)):.40}."
+        )
+    if missing := len(ids - said.keys()):
+        log.warning("%d of %d questions have no prediction, and score 0.", missing, len(ids))
+    if unknown := [one.place for key, one in said.items() if key not in ids]:
+        log.warning("%d ids are not in %s. The first is at %s.", len(unknown), gold, unknown[0])
+    return said
+
+
 def evaluate(
     gold: Source, predictions: Source, chosen: ChosenColumns | None = None
 ) -> dict[str, Any]:
@@ -108,8 +130,7 @@ def evaluate(
     if not answered and not summarised:
         raise UserError(f"{gold}: holds no answers or summaries.")
     said = read_predictions(predictions, answers=bool(answered), summaries=bool(summarised))
-    if golds.keys().isdisjoint(said):
-        raise UserError(f"{predictions}: none of its ids is in {gold}.")
+    said = _matched(said, golds.keys(), gold, predictions)
     has_answers = any(one.answer is not None for one in said.values())
     if not has_answers and summarised and any(one.summary or one.spans for one in said.values()):
         answered = {}  # a summariser's output

@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
 from bnqa.errors import UserError
 from tasks.evaluate.evaluation import evaluate
 from tasks.evaluate.scores import interval
+from tests.support.cli import bnqa
 from tests.support.files import jsonl
 
 CONTEXT = "ঢাকা শহর ১৬১০ সালে রাজধানী হয়। ঢাকা বড়।"
@@ -42,6 +45,14 @@ def test_scores_read_bangla_and_a_missing_prediction_is_wrong(gold, tmp_path):
 def test_squads_own_prediction_format_is_read(gold, tmp_path):
     predicted = jsonl(tmp_path / "predicted.json", {"1": "১৬১০ সালে", "2": "ঢাকা", "3": "", "4": None})
     assert evaluate(gold, predicted)["exact_match"] == 100
+
+
+def test_ids_that_pandas_wrote_with_a_point_match_and_others_are_told(gold, tmp_path):
+    (tmp_path / "said.csv").write_text("id,answer\n2.0,ঢাকা\n7.0,ঢাকা\n", encoding="utf-8")
+    done = bnqa("evaluate", gold, tmp_path / "said.csv")
+    assert json.loads(done.stdout)["exact_match"] == 25
+    assert "3 of 4 questions have no prediction" in done.stderr
+    assert "said.csv, row 3" in done.stderr
 
 
 def test_a_json_list_with_another_name_for_the_answer_is_not_scored_as_blanks(gold, tmp_path):
