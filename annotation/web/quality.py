@@ -6,8 +6,10 @@ import msgspec
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from annotation.browse.visibility import record_views
+from annotation.people import Person
 from annotation.queues.messages import ItemId
-from annotation.team.checks.listing import describe, list_checks, propose_checks
+from annotation.team.checks.listing import Listing, describe, list_checks, propose_checks
 from annotation.team.checks.marks import mark, unmark
 from annotation.team.quality.figures import LAST, quality_by_person
 from annotation.web.context import Context, json_reply
@@ -27,6 +29,12 @@ class Marking(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 def quality_routes(context: Context) -> APIRouter:
     router, store = APIRouter(prefix="/api"), context.store
 
+    def shown_to(admin: Person, found: Listing) -> Response:
+        """Having seen these labels, the admin can give them no second opinion."""
+        with context.service.write() as db:
+            record_views(db, admin.author, {one.item for one in found.entries})
+        return json_reply(found)
+
     @router.get("/quality")
     def quality(request: Request) -> Response:
         context.admin(request)
@@ -35,15 +43,17 @@ def quality_routes(context: Context) -> APIRouter:
 
     @router.get("/checks")
     def marked(request: Request, page: Page = 0) -> Response:
-        context.admin(request)
+        admin = context.admin(request)
         with store.read() as db:
-            return json_reply(list_checks(db, page))
+            found = list_checks(db, page)
+        return shown_to(admin, found)
 
     @router.get("/checks/proposed")
     def proposed(request: Request, page: Page = 0) -> Response:
-        context.admin(request)
+        admin = context.admin(request)
         with store.read() as db:
-            return json_reply(propose_checks(db, page))
+            found = propose_checks(db, page)
+        return shown_to(admin, found)
 
     @router.get("/checks/item")
     def one(
@@ -60,7 +70,7 @@ def quality_routes(context: Context) -> APIRouter:
         def save() -> Response:
             author = context.admin(request).author
             asked = msgspec.json.decode(body, type=Marking)
-            with store.write(keep_tally=True) as db:
+            with context.service.write() as db:
                 if asked.marked:
                     mark(db, asked.item, asked.task, author, asked.note, asked.seen)
                 else:

@@ -36,6 +36,11 @@ class Entry(Struct, kw_only=True):
     answers: int = 0
 
 
+class Listing(Struct):
+    total: int
+    entries: list[Entry]  # one page of them
+
+
 _other = labels.alias()
 _is_doubled = exists().where(
     _other.c.item_id == labels.c.item_id,
@@ -97,15 +102,15 @@ def describe(db: Connection, item_id: str, task: Task) -> Entry | None:
     return _Describer(db).entry(settled, None) if settled else None
 
 
-def list_checks(db: Connection, page: int) -> dict[str, Any]:
+def list_checks(db: Connection, page: int) -> Listing:
     """Those that need an admin first, and then the newest."""
     newest = (column.desc() for column in oldest_first(checks))
     query = _MARKED.order_by("is_in_use", *newest).offset(page * PAGE_SIZE).limit(PAGE_SIZE)
-    total = db.scalar(select(func.count()).select_from(checks).where(is_marked))
-    return {"total": total, "entries": _Describer(db).marked(db.execute(query).all())}
+    total = db.execute(select(func.count()).select_from(checks).where(is_marked)).scalar_one()
+    return Listing(total, _Describer(db).marked(db.execute(query).all()))
 
 
-def propose_checks(db: Connection, page: int) -> dict[str, Any]:
+def propose_checks(db: Connection, page: int) -> Listing:
     """Labels that two people agreed on first, then rulings. An answer beats "none"."""
     is_check = exists().where(
         checks.c.item_id == labels.c.item_id, checks.c.task == labels.c.task, is_marked
@@ -116,7 +121,7 @@ def propose_checks(db: Connection, page: int) -> dict[str, Any]:
     rows = db.execute(_SETTLED.where(recent, is_own, ~is_check)).all()
     best = sorted(rows, key=_preference)[page * PAGE_SIZE :][:PAGE_SIZE]
     describer = _Describer(db)
-    return {"total": len(rows), "entries": [describer.entry(row, None) for row in best]}
+    return Listing(len(rows), [describer.entry(row, None) for row in best])
 
 
 def _preference(row: Row[Any]) -> tuple[bool, bool, bool, int]:

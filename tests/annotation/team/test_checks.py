@@ -1,7 +1,7 @@
 import pytest
 from sqlalchemy import select, update
 
-from annotation import retracting
+from annotation.team import retracting
 from bnqa.records import Label
 from bnqa.store.agreement import agreement
 from bnqa.store.backups.files import Backup, back_up
@@ -233,6 +233,7 @@ def test_marking_gives_the_second_opinion_and_agreed_labels_are_proposed_first(w
     marking(admin, second["item"], seen=second["seen"])
     assert waiting(admin) == len(cards) - 2
     assert admin.client.get("/api/checks/proposed").json()["total"] == len(cards) - 1
+    assert admin.take("answer") is None  # they have seen the labels that wait for a second one
 
 
 def test_only_admins_see_or_mark_checks_and_bad_requests_change_nothing(workspace, join):

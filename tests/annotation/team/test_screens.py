@@ -128,3 +128,21 @@ def test_admins_see_the_careless_person_last_and_names_with_pseudonyms(
     expect(tab(".dashboard td:first-child").filter(has_text=f"অনিক{author}")).to_have_count(2)
     tab.open("review")
     expect(tab(".proposal .caption").filter(has_text=f"অনিক ({author})")).to_have_count(1)
+
+
+@views
+def test_an_items_own_page_marks_it_unless_it_is_held_out(workspace, visit, device, language):
+    with workspace.store.write() as db:
+        for page, split in enumerate(("train", "test")):
+            add_rivers(db, page, page + 1, split=split)
+            add_label(db, f"{page}-0", example_of(f"{page}-0").label)
+    tab = visit("Admin", "admin", device=device, language=language)
+    tab.open("item/1-0")
+    assert tab(".item-page").count() and not tab(".check").count()
+    tab.open("item/0-0")
+    tab(".check button").click()
+    tab.wait(".check[data-state=in_use]")
+    tab(".brand").click()
+    tab(".tile[href='#checks']").click()
+    tab(".marked .check h3 a").click()
+    tab.wait(".item-page .check[data-state=in_use]")

@@ -2,6 +2,7 @@
 
 import { me } from "../api.js";
 import { h } from "../dom.js";
+import { labelText } from "../label/label-text.js";
 import { number, t } from "../language.js";
 import { when } from "./parts.js";
 
@@ -13,11 +14,8 @@ export function nameOf(author, names) {
   return Object.hasOwn(names, author) ? names[author] : author;
 }
 
-function answer({ label, queue, answers = [], summary = [] }) {
-  const kind = label.kind === "none" && queue.endsWith("multi") ? "none_multi" : label.kind;
-  const marked = answers.map((one) => [h("mark", { lang: "bn" }, one), " "]);
-  return [h("p", answers.length ? marked : h("b", t(kind))), summary.map(bangla)];
-}
+const answer = ({ label: { kind }, queue, answers = [], summary = [] }) =>
+  labelText({ kind, answers, summary }, queue.endsWith("multi") ? "multi" : "single");
 
 function marks({ action, marks: given }) {
   const line = ([name, mark]) =>

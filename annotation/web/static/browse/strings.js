@@ -56,7 +56,7 @@ addStrings({
   "event rejected": ["Rejected the question", "প্রশ্ন বাতিল করেছেন"],
   "event labelled": ["Answered", "উত্তর দিয়েছেন"],
   "event ruled": ["Ruled", "সিদ্ধান্ত দিয়েছেন"],
-  "event checked": ["Answered it as a check", "পরীক্ষামূলক প্রশ্ন হিসেবে উত্তর দিয়েছেন"],
+  "event checked": ["Answered it as a check", "পরখের প্রশ্ন হিসেবে উত্তর দিয়েছেন"],
   "event predicted": ["Predicted", "অনুমান করেছে"],
   "event certified": ["Its answer is certified", "এর উত্তর প্রত্যয়িত হয়েছে"],
   "event audited": ["Audited", "নিরীক্ষা করেছেন"],

@@ -2,7 +2,7 @@
 
 import { api, explain } from "../api.js";
 import { button, fill, h, toast } from "../dom.js";
-import { labelText } from "./label-text.js";
+import { labelText } from "../label/label-text.js";
 import { number, t } from "../language.js";
 import "./strings.js";
 

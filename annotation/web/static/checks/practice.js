@@ -1,7 +1,7 @@
 // What a new person sees on a practice item, and after it.
 
 import { button, h } from "../dom.js";
-import { labelText } from "./label-text.js";
+import { labelText } from "../label/label-text.js";
 import { t } from "../language.js";
 import "./strings.js";
 

@@ -3,6 +3,7 @@
 
 import { me, reasonOf } from "../api.js";
 import { button, h } from "../dom.js";
+import { labelText } from "../label/label-text.js";
 import { number, t } from "../language.js";
 import { discard } from "./outbox.js";
 import { CRITERIA } from "../rate.js";
@@ -17,13 +18,6 @@ const rating = (given) => CRITERIA.map((one) => h("p", `${t(one)}: ${number(give
 const verdict = (given) =>
   Object.entries(given).map(([one, mark]) => h("p", `${t(`part ${one}`)}: ${t(mark ? "right" : "wrong")}`));
 
-function label(kind, answers, summary) {
-  const marked = answers.map((one) => [h("mark", { lang: "bn" }, one), " "]);
-  return [h("p", answers.length ? marked : h("b", t(kind))), summary.map(bangla)];
-}
-
-const opinion = ({ kind, answers, summary }) => label(kind, answers, summary);
-
 function wording({ text, reason: rejected }) {
   return rejected ? h("p", t("rejected_as", t(rejected))) : bangla(text);
 }
@@ -36,9 +30,9 @@ export function replacedWork(card) {
     card.draftedFor && !card.verdict && part(t("question_now"), bangla(card.question)),
     card.verdict && part(t("saved_by", name(card.verdict.author)), wording(card.verdict)),
     card.answered && h("p", t("answered", number(card.answered))),
-    card.own_label && part(t("saved_by", t("you")), opinion(card.own_label)),
+    card.own_label && part(t("saved_by", t("you")), labelText(card.own_label)),
     card.own_marks && part(t("saved_by", t("you")), (card.parts ? verdict : rating)(card.own_marks)),
-    ruling && part(t("ruled_by", name(ruling.author)), opinion(ruling)),
+    ruling && part(t("ruled_by", name(ruling.author)), labelText(ruling)),
   ].filter(Boolean);
   return parts.length ? h(".replaced", parts) : null;
 }
@@ -50,7 +44,7 @@ function ownWork({ unsaved: { action }, articles, draft }) {
   if (action.type !== "answer") return wording(action);
   const summary = draft ? action.summary.map(([at, ...span]) => articles[at].slice(...span)) : [];
   const answers = action.answers.map((one) => one.text);
-  return label(action.kind, answers, summary);
+  return labelText({ kind: action.kind, answers, summary });
 }
 
 /** It has no shortcuts, so that a key meant for the next item cannot make the choice. */
@@ -67,7 +61,7 @@ export function choiceScreen(work) {
     card.question_en && h("p", { lang: "en" }, card.question_en),
     reworded && part(t("question_before"), bangla(earlier)),
     !card.verdict && part(t(work.queue === "write" ? "article" : "question_now"), bangla(card.question)),
-    labels.map((one) => part(t("saved_by", name(one.author)), opinion(one))),
+    labels.map((one) => part(t("saved_by", name(one.author)), labelText(one))),
     replacedWork(card),
     h(".own", part(t("your_work"), ownWork(card))),
     h(
