@@ -129,7 +129,7 @@ def given_answers(row: Row) -> list[Answer]:
 
 def _span(value: Any) -> Span:
     if isinstance(value, dict) and value.get("document"):
-        raise ValueError("a summary across several documents needs a row with `documents`")
+        raise ValueError("a summary span is in another document, and this row has only one")
     return as_span(value)
 
 

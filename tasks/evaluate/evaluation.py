@@ -47,16 +47,26 @@ def _answers(row: Row, label: RawLabel) -> list[str] | None:
     return [*own, *row.get(SCORED_ANSWERS, ())] or None
 
 
-def _read_gold(source: Source, chosen: ChosenColumns | None) -> Iterator[tuple[str, _Gold]]:
+def _example(place: str, row: Row, chosen: ChosenColumns) -> Example:
+    """A misspelt --column is the likelier cause of a row without a field, so it is named first."""
+    try:
+        example = to_example(place, row)
+        if example.label is None and IS_TASK not in row:
+            raise UserError(f"{place}: the question has no gold label.")
+    except UserError:
+        chosen.refuse_missing()
+        raise
+    return example
+
+
+def _read_gold(source: Source, chosen: ChosenColumns) -> Iterator[tuple[str, _Gold]]:
     for place, row in read_labelled(source, chosen):
         is_multi = has_several_documents(row)
         if not is_multi and "context" not in row and "question" in row and "id" in row:
             row["context"] = row["question"]  # open-domain sets, such as XOR-TyDi QA, have none
-        example = to_example(place, row)
-        if example.label is None and IS_TASK in row:  # nobody has labelled it, or all skipped it
+        example = _example(place, row, chosen)
+        if example.label is None:  # a Label Studio task that nobody labelled, or all skipped
             continue
-        if example.label is None:
-            raise UserError(f"{place}: the question has no gold label.")
         label = None if is_multi else read_raw_label(row)
         text = " ".join(label.sentences) if label else row.get("summary")
         text, summary = text if isinstance(text, str) else "", None
@@ -64,6 +74,7 @@ def _read_gold(source: Source, chosen: ChosenColumns | None) -> Iterator[tuple[s
             summary = _Summarised(example, raw_texts(row, example.documents), text)
         answers = _answers(row, label) if label else None
         yield place, _Gold(example.id, example.page, answers, summary)
+    chosen.refuse_missing()
 
 
 def _answer_pair(page: str, golds: list[str], said: Predicted | None) -> Pair:
@@ -118,11 +129,9 @@ def evaluate(
 ) -> dict[str, Any]:
     """Answers are compared as text, so a gold answer with a wrong offset still counts."""
     golds: dict[str, _Gold] = {}
-    for place, one in _read_gold(gold, chosen):
+    for place, one in _read_gold(gold, chosen or ChosenColumns()):
         if golds.setdefault(one.id, one) is not one:
             raise UserError(f"{place}: a second question with the id {one.id}.")
-    if chosen:
-        chosen.refuse_missing()
     answered = {
         key: (one.page, one.answers) for key, one in golds.items() if one.answers is not None
     }

@@ -28,6 +28,11 @@ def test_predictions_come_in_the_forms_that_a_notebook_has(said):
     assert (scores["exact_match"], scores["count"], scores["missing"]) == (100, 2, 0)
 
 
+def test_a_misspelt_column_is_named():
+    with pytest.raises(bnqa.UserError, match="no column is called rihgt"):
+        bnqa.evaluate(GOLD, SAID, columns={"answer": "rihgt"})
+
+
 @pytest.mark.parametrize(
     ("said", "message"),
     [
