@@ -24,8 +24,6 @@ EVERYBODY = ""
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
-PRAGMA cache_size = -100000;
-PRAGMA mmap_size = 1000000000;
 CREATE TABLE IF NOT EXISTS entries (
     author, at, item_id, tags, days, text, PRIMARY KEY (author, at DESC, item_id)
 ) WITHOUT ROWID;

@@ -40,6 +40,7 @@ log = logging.getLogger("bnqa")
 
 def update_index(workspace: Workspace) -> None:
     with open_index(workspace) as index, FileLock(workspace.cache / f"{FILE}.lock"):
+        index.execute("PRAGMA cache_size = -100000")  # entries go in in scattered order
         with workspace.store.read() as db, index:
             if not _is_of_this_store(db, index):
                 _clear(index)

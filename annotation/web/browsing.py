@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from annotation.background import Job, is_large
 from annotation.browse import sending_back
+from annotation.browse.index import FILE
 from annotation.browse.indexing import update_index
 from annotation.browse.items import Item, read_items, resolve_id
 from annotation.browse.search import read_query, search
@@ -22,7 +23,7 @@ from annotation.people import Person, names_of
 from annotation.web.context import Context, json_reply
 from bnqa.store.views import record_views
 
-_WAIT_FOR_INDEX = 0.08  # seconds; enough for the work saved since the last search
+_WAIT_FOR_INDEX = 0.05  # seconds; enough for the work saved since the last search
 
 
 def _visible_item(db: Connection, person: Person, given: str) -> Item:
@@ -41,7 +42,7 @@ def browse_routes(context: Context) -> APIRouter:
     router, workspace, service = APIRouter(), context.workspace, context.service
     indexing = Job(lambda: update_index(workspace), "update the search index")
     with context.store.read() as db:
-        if is_large(db):
+        if is_large(db) and not (workspace.cache / FILE).exists():
             indexing.request()
 
     def is_index_current() -> bool:

@@ -88,16 +88,15 @@ def recent_agreement(workspace: Workspace) -> Recent[Agreements]:
 
 
 def dashboard(db: Connection, workspace: Workspace, agreed: Recent[Agreements]) -> dict[str, Any]:
-    worked, scores = read_work(db), agreed.read(db)
+    worked = read_work(db)
     plan = read_plan(db, workspace, measured_paces(worked))
-    return {
+    figures = {
         "funnel": plan.counts.funnel,
         "paces": _paces(db, worked),
         "forecast": _forecast(worked, plan.steps, time.time()),
-        "agreement": scores.value,
-        "agreement_as_of": scores.as_of,
-        "is_counting": scores.is_counting,
         "audits": plan.audits,
         "auditors": _auditors(db),
         "ratings": rating_results(db),
     }
+    scores, as_of, is_counting = agreed.read(db)  # last, since a new count would slow the rest
+    return figures | {"agreement": scores, "agreement_as_of": as_of, "is_counting": is_counting}

@@ -37,7 +37,7 @@ class Recent(Generic[T]):
             saved = msgspec.json.decode(self._path.read_bytes(), type=tuple[shape, float])
             self._last = Reading(*saved)
         with self._store.read() as db:
-            if is_large(db) and not self._is_fresh():
+            if is_large(db) and self._last.value is None:
                 self._job.request()
 
     def read(self, db: Connection) -> Reading[T]:

@@ -88,7 +88,7 @@ def time_searches(timed: Timings, admin: Annotator, annotator: Annotator) -> Non
         print(f"search: {name}: {reply['total']:,} items")
     for _ in range(REPEATS):
         timed("search: an annotator's own", search, annotator, "কী")
-    for hit in search(admin, person=annotator.author, state="settled")["hits"][:REPEATS]:
+    for hit in search(admin, person=annotator.author, state="settled")["hits"][-REPEATS:]:
         events = timed("an item's page", events_of, admin, hit["id"])
         for own in events:
             if (own["author"], own["queue"]) == (annotator.author, "answer") and "stands" in own:
@@ -109,7 +109,7 @@ def time_pages(timed: Timings, admin: Annotator, annotator: Annotator, when: str
 
 
 def time_changes(timed: Timings, admin: Annotator) -> None:
-    def post(name: str, path: str, **body: object) -> dict:
+    def post(name: str, path: str, /, **body: object) -> dict:
         return timed(name, admin.client.post, f"/api/{path}", json=body).raise_for_status().json()
 
     for hit in search(admin, split="train", state="settled")["hits"][:REPEATS]:
@@ -119,8 +119,8 @@ def time_changes(timed: Timings, admin: Annotator) -> None:
     post("revoke", f"team/{guest}/revoke")
 
 
-def time_app(workspace: Workspace) -> None:
-    timed, server = Timings(), Server(workspace)
+def time_app(timed: Timings, workspace: Workspace) -> None:
+    server = Server(workspace)
     began = time.perf_counter()
     with server:
         print(f"bnqa serve listens after {time.perf_counter() - began:.1f} s")
@@ -141,7 +141,6 @@ def time_app(workspace: Workspace) -> None:
         time_searches(timed, admin, annotator)
         time_pages(timed, admin, annotator)
         time_changes(timed, admin)
-    timed.report()
 
 
 def main() -> None:
@@ -153,7 +152,11 @@ def main() -> None:
         root = given.workspace or Path(folder, "workspace")
         workspace = Workspace.open(root) if root.exists() else team_workspace(root, given.items)
         os.sync()
-        time_app(workspace)
+        timed = Timings()
+        try:
+            time_app(timed, workspace)
+        finally:
+            timed.report()
 
 
 if __name__ == "__main__":
