@@ -6,7 +6,6 @@ import msgspec
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
-from annotation.browse.visibility import record_views
 from annotation.people import Person
 from annotation.queues.messages import ItemId
 from annotation.team.checks.listing import Listing, describe, list_checks, propose_checks
@@ -14,6 +13,7 @@ from annotation.team.checks.marks import mark, unmark
 from annotation.team.quality.figures import LAST, quality_by_person
 from annotation.web.context import Context, json_reply
 from bnqa.records import Task
+from bnqa.store.views import record_views
 
 Page = Annotated[int, Query(ge=0, le=1_000_000)]
 
