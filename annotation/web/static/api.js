@@ -32,6 +32,7 @@ export async function api(path, body) {
     signal: AbortSignal.timeout(TIMEOUT_MS),
   });
   if (response.ok) return response.json();
+  if (response.status === 401) dispatchEvent(new Event("signedout"));
   if (response.status >= 500) throw new Error(response.statusText);
   // A proxy's error page is not JSON, so it throws here and counts as a lost connection.
   throw new Refusal(response.status, await response.json());

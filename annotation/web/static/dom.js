@@ -57,6 +57,7 @@ let hiding;
 export function toast(message) {
   const box = fill(document.getElementById("toast"), message);
   box.hidden = false;
+  box.onclick = () => (box.hidden = true);
   clearTimeout(hiding);
   hiding = setTimeout(() => (box.hidden = true), 4000);
 }

@@ -2,13 +2,20 @@
 
 import { api, me } from "./api.js";
 import { fill, h } from "./dom.js";
-import { number, t } from "./language.js";
+import { number, pick, t } from "./language.js";
 
 const MAIN = ["verify", "answer", "multi", "write"];
 const REVIEW = ["review", "audit", "rate", "review-multi", "audit-multi", "audit-translations"];
 
 export const myQueues = () =>
   [...MAIN, ...REVIEW].filter((name) => me.role === "admin" || !name.startsWith("review"));
+
+/** A queue waits for translations only while some are still to be checked. */
+export function whyEmpty(name, counts = {}) {
+  const isBehind = counts.verify || counts["audit-translations"];
+  const follows = ["answer", "multi"].includes(name);
+  return t(follows && isBehind ? "awaits_verifying" : `awaits ${name.replace("-multi", "")}`);
+}
 
 export function homePage() {
   const names = myQueues();
@@ -21,7 +28,7 @@ export function homePage() {
   function advise({ goal, queue }) {
     if (!goal) return;
     const link = queue && h("a", { href: `#${queue}` }, t(`queue ${queue}`));
-    fill(advice, h("b", t("do_first")), " ", link ? [link, ". ", t(`to ${goal}`)] : t("to build"));
+    fill(advice, h("b", t("do_first")), " ", link ? [link, pick([". ", "। "]), t(`to ${goal}`)] : t("to build"));
   }
 
   function paint(counts = {}) {
@@ -31,7 +38,7 @@ export function homePage() {
         counts[name] === 0 ? "a.tile.empty" : "a.tile",
         { href: `#${name}` },
         h(".row", h("h3", t(`queue ${name}`)), h("kbd", keyOf(name))),
-        h("p", t(`${counts[name] === 0 ? "awaits" : "about"} ${name.replace("-multi", "")}`)),
+        h("p", counts[name] === 0 ? whyEmpty(name, counts) : t(`about ${name.replace("-multi", "")}`)),
         h("b", name in counts ? amount(counts[name]) : "…"),
       );
     const shown = (name) => names.includes(name) && (counts[name] || !name.includes("-"));
@@ -52,5 +59,5 @@ export function homePage() {
     .then(() => api("plan"))
     .then(advise, () => {});
   const keys = names.map((name) => [keyOf(name), () => (location.hash = name)]);
-  return { element, keys: Object.fromEntries(keys) };
+  return { element, keys: Object.fromEntries(keys), help: [["1 … 9", "help_queue"]] };
 }

@@ -40,6 +40,8 @@ export function bind(keys) {
   if (pending && !Object.values(keys).some((one) => one.act === pending.act)) ignoreTyping();
 }
 
+export const bindingOf = (name) => bindings[name];
+
 function endRun() {
   [run, pending, ignoring] = [null, null, false];
   fill(banner);

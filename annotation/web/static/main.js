@@ -8,8 +8,8 @@ import { feedbackScreen } from "./checks/practice.js";
 import { auditScreen } from "./label/audit.js";
 import { button, fill, h, toast } from "./dom.js";
 import { showGuidelines } from "./guidelines.js";
-import { showHelp } from "./help.js";
-import { homePage, myQueues } from "./home.js";
+import { helpFor, showHelp } from "./help.js";
+import { homePage, myQueues, whyEmpty } from "./home.js";
 import { bind, confirmed } from "./keys.js";
 import { labelScreen } from "./label/label.js";
 import { language, number, switchLanguage, t } from "./language.js";
@@ -24,10 +24,12 @@ import { writeScreen } from "./write/write.js";
 const SCREENS = { audit: auditScreen, verify: verifyScreen, rate: rateScreen, write: writeScreen };
 
 const screen = document.getElementById("screen");
-const status = h("span.status", { role: "status" });
+// A tap on it tries the server again. With no handler, a phone gives the tap to Undo beside it.
+const status = h("span.status", { role: "status", onclick: () => me.author && sync() });
 const notices = h(".notices", { role: "alert" });
 const go = (page) => () => (location.hash = page);
-const help = () => showHelp(connection.work?.queue);
+let ownHelp; // the lines that the screen adds to the list of shortcuts
+const help = () => showHelp(ownHelp);
 const everywhere = { "?": help, g: showGuidelines, h: go("") };
 let leaving = new AbortController();
 let chosenItem; // to open first in the next queue
@@ -39,7 +41,8 @@ function present(build) {
   leaving = new AbortController();
   CSS.highlights?.clear();
   document.getElementById("toast").hidden = true;
-  const { element, keys } = build(leaving.signal);
+  const { element, keys, help: lines } = build(leaving.signal);
+  ownHelp = lines;
   fill(screen, element);
   bind({ ...everywhere, ...keys });
   scrollTo(0, 0);
@@ -62,7 +65,7 @@ function showFrame() {
     work && h("b.place", t(`queue ${work.queue}`)),
     status,
     work?.history.length > 0 && button(t("undo"), "Z", work.undo, ".quiet"),
-    work && button(t("guidelines"), "G", showGuidelines, ".quiet.wide"),
+    work && button(t("guidelines"), "G", showGuidelines, ".quiet"),
     me.author && h("nav", myPages().filter((one) => one.hasTab?.(work)).map(tab)),
     work && button(t("shortcuts"), "?", help, ".quiet.keyboard"),
     button(language === "bn" ? "English" : "বাংলা", null, switchLanguage, ".quiet.language"),
@@ -93,7 +96,7 @@ function showStatus() {
   const waiting = me.author ? unsent().length : 0;
   const finished = connection.work?.finished;
   let text = finished ? t(waiting ? "saving" : "saved", number(finished)) : "";
-  if (connection.offline) text = waiting ? t("offline_keeping", number(waiting)) : t("offline");
+  if (connection.offline) text = waiting ? t("offline_keeping", number(waiting)) : t("offline_short");
   status.dataset.state = connection.offline ? "offline" : waiting ? "saving" : "saved";
   fill(status, text);
 }
@@ -109,7 +112,7 @@ function workScreen(work, signal) {
     const { element, keys } = (SCREENS[work.queue.split("-")[0]] ?? labelScreen)(work, signal);
     element.dataset.item = work.card.item;
     const away = { 0: confirmed(t("skip"), work.skip), h: confirmed(t("home"), go("")) };
-    return { element, keys: { ...away, ...undoing, ...keys } };
+    return { element, keys: { ...away, ...undoing, ...keys }, help: helpFor(work.queue) };
   }
   if (!work.ending) return { element: h("p.loading", t("loading")), keys: undoing };
   const { state, skipped } = work.ending;
@@ -120,15 +123,17 @@ function workScreen(work, signal) {
     work.queue.startsWith("review") && button(t("rulings"), null, go("rulings")),
     skipped > 0 && button(t("unskip", number(skipped)), "S", work.unskip),
   );
-  const why = state === "done" ? `awaits ${work.queue.replace("-multi", "")}` : `all_${state}_means`;
-  const element = notice(`all_${state}`, h("p", t(why)), choices);
+  const why = h("p", state === "done" ? whyEmpty(work.queue) : t(`all_${state}_means`));
+  if (state === "done") api("queues").then((all) => fill(why, whyEmpty(work.queue, all)), () => {});
+  const element = notice(`all_${state}`, why, choices);
   element.dataset.state = state;
-  return { element, keys: { ...undoing, r: sync, s: work.unskip } };
+  return { element, keys: { ...undoing, r: sync, s: work.unskip }, help: helpFor("ending") };
 }
 
 function signedOut() {
   keepAddress();
   connection.work = null;
+  for (const name of Object.keys(me)) delete me[name];
   present(() => ({ element: notice("signed_out", h("p", t("signed_out_means"))) }));
 }
 
@@ -159,7 +164,6 @@ async function route() {
     if (!signal.aborted) present(() => built);
   } catch (error) {
     if (signal.aborted) return;
-    if (error.status === 401) return signedOut();
     const cause = h("p", explain(error));
     present(() => ({
       element: notice("failed", cause, button(t("look_again"), "R", route)),
@@ -169,7 +173,8 @@ async function route() {
 }
 
 screen.before(returnedNotices, notices);
-Object.assign(connection, { onchange: showStatus, onsignout: signedOut });
+connection.onchange = showStatus;
+addEventListener("signedout", signedOut);
 addEventListener("hashchange", route);
 // The server shows this page at a sign-in link only when the link is no longer good.
 if (location.pathname.startsWith("/join/")) signedOut();

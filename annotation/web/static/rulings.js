@@ -1,6 +1,6 @@
 // The rulings in force, newest first, for an admin to open and change.
 
-import { api } from "./api.js";
+import { api, explain } from "./api.js";
 import { button, fill, h, table } from "./dom.js";
 import { language, t } from "./language.js";
 
@@ -18,9 +18,10 @@ export function rulingsPage(open) {
 
   async function load() {
     const search = field.value;
-    const found = await api(`rulings?${new URLSearchParams({ search })}`).catch(() => null);
+    const found = await api(`rulings?${new URLSearchParams({ search })}`).catch((error) => error);
     if (search !== field.value) return;
-    if (!found?.length) return fill(list, h("p", t(found ? "no_rulings" : "offline")));
+    if (found instanceof Error) return fill(list, h("p", explain(found)));
+    if (!found.length) return fill(list, h("p", t("no_rulings")));
     fill(list, table([t("bangla_question"), t("ruling"), t("person"), ""], found.map(row)));
   }
 

@@ -5,14 +5,14 @@ import { confirmed } from "./keys.js";
 import { t } from "./language.js";
 import { questionField } from "./question-field.js";
 
-const REASONS = ["unclear", "not_a_question", "untranslatable", "offensive"];
+export const REASONS = ["unclear", "not_a_question", "untranslatable", "offensive"];
 
 export function verifyScreen(work) {
   const { card } = work;
   const { field, edit, withText } = questionField(work, card.question, 2000);
   const accept = withText((text) => work.submit({ type: "accept", text }));
   const saver = button("", "Enter", accept, ".primary");
-  const resetter = button(t("reset"), "R", reset);
+  const resetter = button(t("reset"), "R", reset, ".quiet");
 
   function relabel() {
     const isEdited = field.value !== card.question;
@@ -34,13 +34,13 @@ export function verifyScreen(work) {
     card.question_en
       ? h("h1.source-question", { lang: "en" }, card.question_en)
       : h("p.prompt", t("no_english")),
-    h("label.caption", { for: field.id }, t("bangla_question")),
+    h(".row.above", h("label.caption", { for: field.id }, t("bangla_question")), resetter),
     field,
     h(
       "ul.flags",
       (card.flags ?? []).map((flag) => h("li", t(`flag_${flag}`))),
     ),
-    h(".row", saver, button(t("edit"), "E", edit), button(t("skip"), "0", work.skip), resetter),
+    h(".row", saver, button(t("edit"), "E", edit), button(t("skip"), "0", work.skip)),
     h("h2.caption", t("reject")),
     h(
       ".reasons",

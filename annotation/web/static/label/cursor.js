@@ -9,6 +9,12 @@ function visibleBand() {
   return [top, panel.left > 0 ? innerHeight : panel.top];
 }
 
+/** A heading or a column header as a place for the cursor. With no key, it joins no summary. */
+export const asUnit = (piece) => ({ ...piece, element: piece.node.parentElement, pieces: [piece] });
+
+const follows = (unit, other) =>
+  other.element.compareDocumentPosition(unit.element) & Node.DOCUMENT_POSITION_FOLLOWING;
+
 export class Cursor {
   unit = null;
   anchor = null; // the offset of the last match, whose word is selected first
@@ -44,10 +50,17 @@ export class Cursor {
     const isBelowTop = ({ element }) =>
       element.closest("section > *").getBoundingClientRect().bottom > top &&
       element.getBoundingClientRect().top >= top;
-    const next = inView ? units[units.indexOf(this.unit) + by] : units.find(isBelowTop);
+    const next = inView ? this.#neighbour(by) : units.find(isBelowTop);
     if (!next) return;
     this.moveTo(next);
     this.reveal();
+  }
+
+  #neighbour(by) {
+    const { units } = this.reader;
+    if (this.unit.key) return units[units.indexOf(this.unit) + by];
+    if (by > 0) return units.find((one) => follows(one, this.unit));
+    return units.findLast((one) => follows(this.unit, one));
   }
 
   /** The word after or before `span`, or this sentence's first or last, or the next one's. */

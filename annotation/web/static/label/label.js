@@ -1,7 +1,7 @@
 // The screen for answers and summaries. Adjudication uses it too.
 
 import { practiceNotice } from "../checks/practice.js";
-import { Cursor } from "./cursor.js";
+import { asUnit, Cursor } from "./cursor.js";
 import { button, fill, h, toast } from "../dom.js";
 import * as drafts from "./draft.js";
 import { Finder } from "./find.js";
@@ -22,7 +22,7 @@ export function labelScreen(work, signal) {
   const reader = new Reader(articles, card.ranking);
   const cursor = new Cursor(reader);
   const finder = new Finder(reader, card.terms ?? [], (piece, offset) => {
-    cursor.moveTo(piece.unit, offset);
+    cursor.moveTo(piece.unit ?? asUnit(piece), offset);
     cursor.reveal(piece.node.parentElement);
   });
   const panel = h("aside.panel");

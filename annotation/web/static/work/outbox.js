@@ -9,7 +9,7 @@ const RETRY_MS = 2000;
 // An audit of release 0.3.0 is a label, and can be opened again only in these queues.
 const LABELLING = { audit: "answer", "audit-multi": "multi" };
 
-export const connection = { work: null, offline: false, onchange() {}, onsignout() {} };
+export const connection = { work: null, offline: false, onchange() {} };
 
 const releases = [];
 let latest = 0;
@@ -111,7 +111,7 @@ export async function sync() {
       connection.offline = false;
     }
   } catch (error) {
-    if (error.status === 401) return connection.onsignout();
+    if (error.status === 401) return;
     if (error instanceof Refusal) toast(error.message);
     connection.offline = true;
     retry = setTimeout(sync, RETRY_MS);
