@@ -237,11 +237,11 @@ def test_a_refusal_stays_on_screen_in_bangla_and_keeps_the_draft(workspace, visi
     with workspace.store.write() as db:  # as when the store is replaced by an older copy
         db.execute(delete(leases))
     tab.press("Enter")
-    expect(tab(".choice h1")).to_contain_text("সার্ভার এটি গ্রহণ করেনি")
+    expect(tab(".choice h1")).to_contain_text("আপনাকে দেওয়া হয়নি")
     tab(".brand").click()
     tab.wait(".home")
     tab.page.reload()
-    expect(tab(".unsaved")).to_contain_text("সার্ভার এটি গ্রহণ করেনি")
+    expect(tab(".unsaved")).to_contain_text("আপনাকে দেওয়া হয়নি")
     tab(".unsaved button").first.click()
     tab(".choice button").last.click()
     assert tab.answers() == ["১৯৯৪"]

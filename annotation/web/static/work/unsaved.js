@@ -4,13 +4,15 @@
 import { me, reasonOf } from "../api.js";
 import { button, h } from "../dom.js";
 import { labelText } from "../label/label-text.js";
-import { number, t } from "../language.js";
+import { language, number, t } from "../language.js";
 import { discard } from "./outbox.js";
 import { CRITERIA } from "../rate.js";
 
 const REASONS = { 403: "refused_role", 409: "refused_changed", 413: "refused_size" };
 
-const reason = ({ status }) => t(REASONS[status] ?? "refused_invalid");
+const isExplained = (entry) => entry.status === 422 && entry.detail_bn;
+const reason = (entry) =>
+  isExplained(entry) ? reasonOf(entry) : t(REASONS[entry.status] ?? "refused_invalid");
 const bangla = (text) => h("p", { lang: "bn" }, text);
 const name = (author) => (author === me.author ? t("you") : author);
 const part = (heading, ...content) => h("section", h("h2.caption", heading), content);
@@ -57,7 +59,7 @@ export function choiceScreen(work) {
   const element = h(
     ".sheet.choice",
     h("h1", t("not_saved"), " ", reason(entry)),
-    entry.status === 422 && h("p.prompt", reasonOf(entry)),
+    entry.status === 422 && !isExplained(entry) && language === "en" && h("p.prompt", entry.detail),
     card.question_en && h("p", { lang: "en" }, card.question_en),
     reworded && part(t("question_before"), bangla(earlier)),
     !card.verdict && part(t(work.queue === "write" ? "article" : "question_now"), bangla(card.question)),
