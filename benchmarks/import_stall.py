@@ -21,16 +21,21 @@ from tests.support.postgres import postgres
 PAUSE_SECONDS = 0.1
 
 
+def save_and_undo(annotator, card):
+    """The seconds that each takes."""
+    for action, fields in (("accept", {"text": card["question"]}), ("undo", {})):
+        sent = time.perf_counter()
+        annotator.act("verify", card, action, **fields)
+        yield time.perf_counter() - sent
+        time.sleep(PAUSE_SECONDS)
+
+
 def save_during(annotator, card, what, *arguments):
     """Save and undo one item for as long as the command runs."""
     waits, start = [], time.perf_counter()
     command = subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL)
     while command.poll() is None:
-        for action, fields in (("accept", {"text": card["question"]}), ("undo", {})):
-            sent = time.perf_counter()
-            annotator.act("verify", card, action, **fields)
-            waits.append(time.perf_counter() - sent)
-            time.sleep(PAUSE_SECONDS)
+        waits += save_and_undo(annotator, card)
     assert command.returncode == 0
     print(
         f"{what}: {time.perf_counter() - start:.1f} s; {len(waits)} saves, "

@@ -4,12 +4,13 @@ import argparse
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
 import httpx
 from sqlalchemy import String, insert, literal, select
 
 from benchmarks.annotation.store import fresh_workspace
-from benchmarks.import_stall import save_during
+from benchmarks.import_stall import save_and_undo, save_during
 from bnqa.store.schema.app import leases, people
 from bnqa.store.schema.core import wordings
 from bnqa.workspace import Workspace
@@ -39,15 +40,32 @@ def time_preview(admin: Annotator) -> None:
     print(f"preview: {', '.join(waits)} ms; {reply}")
 
 
+def time_button(admin: Annotator, card: dict) -> None:
+    """The server itself retracts, and so shares its process with the saves."""
+    start, waits = time.perf_counter(), []
+    state = admin.client.post(f"/api/team/{AUTHOR}/retract", json={}).json()["state"]
+    replied = time.perf_counter() - start
+    while state == "working":
+        waits += save_and_undo(admin, card)
+        state = admin.client.get(f"/api/team/{AUTHOR}/work").json()["state"]
+    assert state == "done"
+    print(
+        f"button: replied in {replied:.2f} s, ended in {time.perf_counter() - start:.1f} s; "
+        f"{len(waits)} saves, median {median(waits):.2f} s, longest {max(waits):.2f} s"
+    )
+
+
 def measure(workspace: Workspace) -> None:
     with Server(workspace) as server:
         admin = Annotator(httpx.Client(base_url=server.url, timeout=120), workspace, "A", "admin")
         card = admin.take("verify")
+        admin.client.get("/api/queues")  # as the home page does, before the People page opens
         command = ("retract", NAME, "--workspace", workspace.root)
         for what, options in (("retract", ()), ("undo", ("--undo",))):
             time_preview(admin)
             save_during(admin, card, what, *command, *options)
         time_preview(admin)
+        time_button(admin, card)
 
 
 def main() -> None:

@@ -128,7 +128,10 @@ class Queue:
         A blind item whose answers the person has browsed counts as seen.
         """
         mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question, _is_work)
-        is_done = (leases.c.state == "done") & ~_was_retracted(self.kind)
+        may_repeat = _was_retracted(self.kind)
+        if self.kind == "label":  # not blind, if its page was held out after they saw a suggestion
+            may_repeat &= leases.c.suggestion.is_(None) | _is_training.correlate(items)
+        is_done = (leases.c.state == "done") & ~may_repeat
         is_new = ~self._leased(mine, is_done | (leases.c.state == "skipped")) & ~written_by(AUTHOR)
         if self.kind != "label":
             return is_new

@@ -47,6 +47,8 @@ def is_retracted(
 ) -> Condition:
     """A retraction in force names the row. `with_person` asks for `bnqa retract`'s, or others."""
     other = table.alias()
+    if with_person or table is not labels:  # nothing retracts an undo there
+        depth = min(depth, 2)
     found = exists().where(other.c.retracts == rows.c.key).correlate_except(other)
     if with_person is not None:
         # Not a range, which SQLite might prefer to the index of `retracts`.

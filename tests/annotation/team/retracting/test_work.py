@@ -4,12 +4,15 @@ import pytest
 from sqlalchemy import func, select
 
 from annotation.queues.tally import counts
+from bnqa.records import Label
 from bnqa.store.agreement import rating_results
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.core import labels, wordings
+from bnqa.store.splits import hold_out
 from bnqa.store.written import add_written, written_id
 from tests.support.exchange import FORT, RIVER, item
 from tests.support.seed import add_item
+from tests.support.showcase import add_hint
 
 QUESTION, EDITED, OTHER = "নদীটি কত লম্বা?", "নদীর দৈর্ঘ্য কত?", "নদী কত মাইল?"
 MARKS = {"grammar": 1, "relevance": 2, "answerability": 3}
@@ -114,6 +117,19 @@ def test_the_person_may_do_the_items_again_and_that_counts(workspace, join, retr
     retracting("chad", undo=True)
     assert item(workspace, first["item"]).state == "unsure"
     assert retracting("chad") == {"labels": 2}
+
+
+def test_but_not_one_that_is_held_out_since_they_saw_its_suggestion(workspace, join, retracting):
+    add(workspace, "a")
+    with workspace.store.write() as db:
+        add_hint(db, "a", Label("none"), documents=[RIVER])
+    chad = join("chad")
+    (card,) = chad.work("answer", "answer", kind="none")
+    retracting("chad")
+    with workspace.store.write() as db:
+        hold_out(db, [(item(workspace, "a").page_id, "test")])
+    assert "suggestion" in card and chad.take("answer") is None
+    assert join("bela").take("answer")["item"] == "a"
 
 
 def test_undo_leaves_a_newer_verdict_in_force(workspace, join, retracting):
