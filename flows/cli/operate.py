@@ -45,13 +45,19 @@ def backup(
     from annotation.guidelines.files import read_team_files
     from bnqa.store.backups.files import back_up
     from bnqa.workspace import Workspace
+    from tasks.release.pages.own_sections import CARD_FILE, read_card_file
 
     if file.exists():
         raise UserError(f"{file} exists already. A backup never replaces a file: name a new one.")
     opened = Workspace.open(workspace, mode="existing")
     # Without [run]: it may hold a password, and a restored copy must not share the old store.
     settings = opened.settings.model_dump(mode="json", exclude_defaults=True, exclude={"run"})
-    back_up(opened.store, settings, file, read_team_files(opened.root))
+    files = read_team_files(opened.root)
+    try:
+        files[CARD_FILE] = read_card_file(opened.root)
+    except UserError as error:
+        typer.echo(f"Left out of the backup: {error}", err=True)
+    back_up(opened.store, settings, file, files)
     typer.echo(f"Wrote {file}")
 
 
@@ -66,6 +72,7 @@ def restore(
     from annotation.queues.tally import count_ahead
     from bnqa.store.backups.files import Backup
     from bnqa.workspace import SETTINGS_FILE, Workspace
+    from tasks.release.pages.own_sections import CARD_FILE, restore_card_file
 
     with closing(Backup(file)) as saved:
         if (workspace / SETTINGS_FILE).exists():
@@ -78,6 +85,7 @@ def restore(
             added = saved.merge_into(opened.store)
             settle(opened)
         restore_team_files(opened.root, saved.files)
+        restore_card_file(opened.root, saved.files.get(CARD_FILE))
     typer.echo(
         "Added "
         + ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in added.items())

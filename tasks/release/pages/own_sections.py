@@ -49,13 +49,13 @@ TOPICS = {
     ),
 }
 _BY_HEADING = {name.casefold(): name for name in TOPICS}
-_INSTRUCTIONS = """\
+_QUESTIONS = """\
 <!--
 This Markdown goes on the dataset card. Comments like this one are left out.
 Answer below each comment. The card says "not stated" where you do not.
 Add any sections of your own, such as ## Acknowledgements. Then run: bnqa release
 -->
-"""
+""" + "".join(f"\n## {name}\n\n<!-- {topic.question} -->\n" for name, topic in TOPICS.items())
 _CODE_OR_COMMENT = re.compile(
     r"(^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^ {0,3}\2|\Z)|`[^`\n]*`|<!--(?!.*?-->).*)|<!--.*?-->",
     re.DOTALL | re.MULTILINE,
@@ -73,9 +73,19 @@ class _Heading(NamedTuple):
 def ask_authors(root: Path) -> None:
     """Write the file with its questions, unless the workspace has one."""
     if not (root / CARD_FILE).exists():
-        asked = (f"\n## {name}\n\n<!-- {topic.question} -->\n" for name, topic in TOPICS.items())
-        with replacing(root / CARD_FILE) as scratch:
-            scratch.write_text(_INSTRUCTIONS + "".join(asked), encoding="utf-8")
+        _write(root, _QUESTIONS)
+
+
+def restore_card_file(root: Path, text: str | None) -> None:
+    """A backup's text, unless the authors have written in the workspace's file."""
+    path = root / CARD_FILE
+    if text and (not path.exists() or path.read_bytes() == _QUESTIONS.encode()):
+        _write(root, text)
+
+
+def _write(root: Path, text: str) -> None:
+    with replacing(root / CARD_FILE) as scratch:
+        scratch.write_bytes(text.encode())
 
 
 def read_card_file(root: Path) -> str:

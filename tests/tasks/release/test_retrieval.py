@@ -9,6 +9,7 @@ from flows.runtime.run import Run
 from flows.stages.release.stage import release
 from tasks.release.retrieval import write_retrieval
 from tests.support.cli import bnqa
+from tests.support.docs import run_example
 from tests.support.needs import ROOT
 from tests.support.releases import BIRD, FAIR, FORT, POET, RIVER, fill
 from tests.support.seed import add_item, add_label, article
@@ -62,22 +63,23 @@ def test_each_answer_has_the_passage_that_holds_it(workspace, tmp_path):
     assert (len(queries), queries["fair"]) == (5, "পৌষের মেলা কত দিন চলে?")
 
 
-def test_sentence_transformers_scores_it(sound_release, tmp_path):
-    from sentence_transformers import SentenceTransformer
-    from sentence_transformers.sentence_transformer.evaluation import InformationRetrievalEvaluator
+def test_the_manuals_example_scores_it(sound_release, tmp_path, monkeypatch):
+    import sentence_transformers
     from sentence_transformers.sentence_transformer.modules import BoW
 
-    write_retrieval(sound_release, tmp_path)
-    corpus, queries, qrels = load(tmp_path)
-    relevant = {query: set(found) for query, found in qrels["train"].items()}
-    evaluator = InformationRetrievalEvaluator(queries, corpus, relevant, write_csv=False)
+    def bag_of(*words):
+        return build(modules=[BoW(list(words))], device="cpu")
 
-    def accuracy(*words):
-        model = SentenceTransformer(modules=[BoW(list(words))], device="cpu")
-        return evaluator(model)["cosine_accuracy@1"]
-
-    assert accuracy("নীলগঙ্গা", "অমল") == 1
-    assert accuracy("নীলগঙ্গা", "একটি") == 0.5  # nothing tells the poet's page
+    build = sentence_transformers.SentenceTransformer
+    monkeypatch.setattr(sentence_transformers, "SentenceTransformer", lambda _: bag_of("পৌষের"))
+    monkeypatch.chdir(tmp_path)
+    write_retrieval(sound_release, tmp_path / "beir")
+    example = run_example("releases.md", "As a retrieval set")
+    assert example["scores"]["cosine_ndcg@10"] == 1
+    train = {query: set(found) for query, found in load(tmp_path / "beir")[2]["train"].items()}
+    evaluator = type(example["evaluator"])(example["queries"], example["corpus"], train)
+    assert evaluator(bag_of("নীলগঙ্গা", "অমল"))["cosine_accuracy@1"] == 1
+    assert evaluator(bag_of("নীলগঙ্গা", "একটি"))["cosine_accuracy@1"] == 0.5
 
 
 def test_one_split_and_a_second_export(sound_release, tmp_path):

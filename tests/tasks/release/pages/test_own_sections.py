@@ -1,7 +1,13 @@
 import pytest
 
 from bnqa.errors import UserError
-from tasks.release.pages.own_sections import ask_authors, read_card_file, split_answers
+from tasks.release.pages.own_sections import (
+    ask_authors,
+    read_card_file,
+    restore_card_file,
+    split_answers,
+)
+from tests.support.cli import bnqa
 
 WRITTEN = """\
 Our introduction. <!-- a private note -->
@@ -64,3 +70,14 @@ def test_a_file_that_would_spoil_the_card_is_refused(tmp_path, content, message)
     (tmp_path / "card.md").write_bytes(content)
     with pytest.raises(UserError, match=message):
         split_answers(read_card_file(tmp_path))
+
+
+def test_a_restore_brings_the_file_back_but_replaces_no_answer(workspace, tmp_path):
+    (workspace.root / "card.md").write_text(WRITTEN)
+    bnqa("backup", tmp_path / "saved", "--workspace", workspace.root)
+    bnqa("init", "--workspace", new := tmp_path / "new")
+    assert "## Pay" in read_card_file(new)
+    bnqa("restore", tmp_path / "saved", "--workspace", new)
+    assert read_card_file(new) == WRITTEN
+    restore_card_file(new, "Older text.")
+    assert read_card_file(new) == WRITTEN
