@@ -88,12 +88,14 @@ def time_searches(timed: Timings, admin: Annotator, annotator: Annotator) -> Non
         print(f"search: {name}: {reply['total']:,} items")
     for _ in range(REPEATS):
         timed("search: an annotator's own", search, annotator, "কী")
-    for hit in search(admin, person=annotator.author, state="settled")["hits"][-REPEATS:]:
+    for hit in search(admin, person=annotator.author, state="settled")["hits"][: 3 * REPEATS]:
         events = timed("an item's page", events_of, admin, hit["id"])
         for own in events:
-            if (own["author"], own["queue"]) == (annotator.author, "answer") and "stands" in own:
+            how = own["author"], own["action"], own.get("made_by", "human"), "stands" in own
+            if how == (annotator.author, "labelled", "human", True):
                 status = timed("send back", send_back, admin, hit["id"], own, seen=len(events))
                 assert status == 200
+                break
         timed("open a correction", admin.reopen, "review", hit["id"])
 
 
