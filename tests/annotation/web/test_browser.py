@@ -314,7 +314,7 @@ def test_markup_in_any_text_stays_text(workspace, visit):
         ("", "?", 1),
         ("verify", "Enter", 2),
         ("answer", "7 Enter", 6),
-        ("review", "4 Enter", 6),
+        ("review", "4 Enter", 7),
         ("dashboard", "h", 3),
     ):
         if page:
@@ -401,6 +401,6 @@ def test_work_is_kept_through_a_refused_host_and_another_persons_sign_in(workspa
     tab.on_turn = Route.continue_
     expect(tab("h1")).to_have_text("You are not signed in")
     tab.page.goto(f"{tab.url}/join/{invite(workspace, 'person')[1]}")
-    tab.wait(".home")
-    tab.open("answer")
+    tab.wait(".labelling")  # signing in returns to the page that was open
+    tab.wait_until_sent()
     assert [(row.item_id, row.author) for row in stored(workspace)] == [("first", tab.author)]
