@@ -57,7 +57,7 @@ def apply(
     author: str,
     action: Action,
     settings: AnnotationSettings,
-) -> None:
+) -> Lease:
     """Work on an expired lease is still saved, unless it conflicts with newer work."""
     lease = leases.find(db, action.lease)
     if lease and _FORMER_QUEUES.get(lease.queue) == queue.name:
@@ -68,10 +68,10 @@ def apply(
         raise WrongActionError(queue.name, action)
     received, is_done = lease.action_keys or (), lease.state == "done"
     if action.key in received or (is_done and isinstance(action, Skip)):
-        return
+        return lease
     # Being disqualified shows that the last card was planted, so its verdict must not change.
     if queue.kind == "audit" and record_of(db, author).is_disqualified:
-        return
+        return lease
     changes: dict[str, Any] = {"action_keys": (*received, action.key)}
     if isinstance(action, (Skip, Undo)) and not is_done:
         if isinstance(action, Skip):
@@ -79,7 +79,7 @@ def apply(
         elif lease.state == "skipped":
             changes["state"] = "held"
         leases.change(db, lease.id, **changes)
-        return
+        return lease
 
     if isinstance(action, (Answer, Judge)) and is_writer(db, lease.item_id, author):
         raise OwnQuestionError
@@ -103,6 +103,7 @@ def apply(
         elif is_new:
             changes |= {"state": "done", "finished_at": time.time(), "seconds": action.seconds}
         leases.change(db, lease.id, **changes)
+    return lease
 
 
 def _is_stored(db: Connection, queue: Queue, key: str) -> bool:

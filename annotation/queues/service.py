@@ -11,7 +11,7 @@ from annotation.queues.cards import make_card
 from annotation.queues.definitions import QUEUES, Queue
 from annotation.queues.documents import DocumentCache
 from annotation.queues.leases import Holder
-from annotation.queues.messages import Answer, Feedback, Reply, State, Turn
+from annotation.queues.messages import Action, Answer, Feedback, Reply, State, Turn
 from annotation.queues.reopening import reopen
 from annotation.queues.shortlist import Shortlist
 from annotation.queues.tally import has_work
@@ -57,9 +57,7 @@ class AnnotationService:
         """Returns only once the action is on disk. If the action is refused, nothing changes."""
         holder, is_audit = Holder(author, turn.tab, self._seconds), queue.kind == "audit"
         with self.write() as db:
-            if turn.action is not None:
-                actions.apply(db, self.documents, queue, author, turn.action, self._settings)
-            feedback = self._feedback(db, queue, turn)
+            feedback = self._save(db, queue, author, turn.action) if turn.action else None
             if is_barred := is_audit and record_of(db, author).is_disqualified:
                 leases.release_all(db, queue, author)
                 turn = Turn()
@@ -107,9 +105,9 @@ class AnnotationService:
             reply.documents[one] = self.documents.get(one).json
         return reply
 
-    def _feedback(self, db: Connection, queue: Queue, turn: Turn) -> Feedback | None:
-        lease = leases.find(db, turn.action.lease) if isinstance(turn.action, Answer) else None
-        if lease is None or lease.purpose != "practice":
+    def _save(self, db: Connection, queue: Queue, author: str, action: Action) -> Feedback | None:
+        lease = actions.apply(db, self.documents, queue, author, action, self._settings)
+        if lease.purpose != "practice" or not isinstance(action, Answer):
             return None
         texts = [self.documents.get(one).document.text for one in lease.document_ids]
         return feedback_on(db, lease, queue.task, texts)

@@ -12,10 +12,14 @@ _NO_SECOND = delete(second_opinions).where(
 )
 
 
+def is_drawn(task: Task, item_id: str, share: float) -> bool:
+    return draw("double", task, item_id) < share
+
+
 def ask_second(db: Connection, task: Task, item_id: str, question: str, share: float) -> None:
     """After a label: call for a second one if the item is drawn and has only one."""
     db.execute(_NO_SECOND, {"item": item_id, "task": task})
-    if draw("double", task, item_id) >= share:
+    if not is_drawn(task, item_id, share):
         return
     standing = [
         row

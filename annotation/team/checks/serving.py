@@ -11,6 +11,7 @@ from annotation.team.checks.marks import is_in_use
 from annotation.team.checks.schedule import Schedule, in_probation
 from bnqa.records import Label
 from bnqa.settings.annotation import AnnotationSettings
+from bnqa.store.double_labelling import is_drawn
 from bnqa.store.schema.app import Lease, leases, people
 from bnqa.store.schema.browse import views
 from bnqa.store.schema.checks import checks
@@ -165,6 +166,6 @@ def double_share_of(db: Connection, lease: Lease, settings: AnnotationSettings) 
     """A new person's labels get more second opinions, which measure them even without checks."""
     share, early = settings.double_share, settings.probation_items
     values = {"me": lease.author, "name": lease.queue, "most": early}
-    if in_probation(share) > share and db.execute(_FIRST_DONE, values).scalar_one() < early:
-        return in_probation(share)
-    return share
+    raised, item = in_probation(share), (QUEUES[lease.queue].task, lease.item_id)
+    matters = is_drawn(*item, raised) and not is_drawn(*item, share)  # seldom, which saves a query
+    return raised if matters and db.execute(_FIRST_DONE, values).scalar_one() < early else share

@@ -7,6 +7,7 @@ from sqlalchemy import update
 
 from annotation.team.quality.ranking import Evidence, rank
 from bnqa.records import Label
+from bnqa.store.double_labelling import is_drawn
 from bnqa.store.schema.audit import audit_cards
 from flows.runtime.run import Run
 from flows.stages.release.stage import release
@@ -145,3 +146,13 @@ def test_hurrying_alone_shows_somebody_who_only_verifies(workspace, join):
     join("Karim").work("verify", "accept", seconds=6)
     *_, anik = by_name(join("Zed", "admin")).values()
     assert (anik["name"], pairs(anik, "quick")) == ("Anik", [(12, 12)])
+
+
+@pytest.mark.parametrize("settings", [{"double_share": 0.1, "probation_items": 20}])
+def test_only_a_new_persons_labels_get_more_second_opinions(workspace, join):
+    with workspace.store.write() as db:
+        add_rivers(db, 0, 15, split="train")
+    done = [card["item"] for card in join("Karim").work("answer", "answer", kind="none")]
+    shares = [0.3] * 20 + [0.1] * 40
+    due = {one for one, share in zip(done, shares, strict=True) if is_drawn("single", one, share)}
+    assert {card["item"] for card in join("Rina").work("answer", "skip")} == due
