@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import Future
+from functools import partial
 from itertools import accumulate, pairwise
 from operator import itemgetter
 from pathlib import Path
@@ -75,14 +76,11 @@ class RowFile:
                 self._wait()
 
     def holds_its_rows(self) -> bool:
-        """Read the closed file back. It releases the GIL for nearly all of its time."""
+        """Read the closed file back. This releases the GIL for most of its time."""
         with open_parquet(self._path) as file:
-            groups = (
-                file.read_row_group(at, use_threads=False) for at in range(file.num_row_groups)
-            )
-            return file.schema_arrow == self._schema and self._written == [
-                *map(content_hash, groups)
-            ]
+            read = partial(file.read_row_group, use_threads=False)
+            found = [content_hash(read(group)) for group in range(file.num_row_groups)]
+            return file.schema_arrow == self._schema and found == self._written
 
 
 def _column(rows: list[Row], field: pa.Field) -> pa.Array:
@@ -102,9 +100,8 @@ def content_hash(table: pa.Table) -> int:
     """Of the values alone, however they lie in memory."""
     found = xxh3_64()
     for column in table.columns:
-        for part in _contents(
-            column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
-        ):
+        whole = column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+        for part in _contents(whole):
             found.update(part)
     return found.intdigest()
 
