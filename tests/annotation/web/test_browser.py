@@ -315,7 +315,7 @@ def test_markup_in_any_text_stays_text(workspace, visit):
         ("verify", "Enter", 2),
         ("answer", "7 Enter", 6),
         ("review", "4 Enter", 7),
-        ("dashboard", "h", 3),
+        ("dashboard", "h", 4),
     ):
         if page:
             tab.open(page)
