@@ -7,7 +7,8 @@ from concurrent.futures import Executor, Future
 from functools import lru_cache
 from itertools import chain
 
-from bnqa.bangla.articles import count_words
+import numpy as np
+
 from bnqa.bangla.text import Span, sentences_around, words
 from tasks.release.manifest import Statistics
 from tasks.release.rows import Row, documents_of, marked_spans_of
@@ -18,6 +19,8 @@ Answered = tuple[str, str, Span | None]
 _PROVENANCE = ("label_source", "predictor", "suggestion", "question_source", "question_verified")
 _COUNTED = (*_PROVENANCE, "origin", "answer_type")
 _BANGLA_LETTERS = re.compile("[\u0980-\u09e5]*")
+# What `str.split` cuts at. U+3000 is the last such character.
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 _BATCH, _BATCHES_AHEAD = 1000, 20
 _MARGIN = 100  # around a line; the sentence splitter looks a few characters past its ends
 
@@ -93,6 +96,13 @@ class Tally:
             {name: round(mean, 2) for name, mean in means.items()},
             {name: dict(sorted(found.items())) for name, found in counts.items() if found},
         )
+
+
+@lru_cache(maxsize=16)  # an article's rows in the other datasets come next
+def count_words(text: str) -> int:
+    """`len(text.split())`, without making the words."""
+    spaces = _IS_SPACE.take(np.frombuffer(f" {text}".encode("utf-16-le"), "<u2"), mode="clip")
+    return int(np.count_nonzero(spaces[:-1] > spaces[1:]))
 
 
 def total_shared_words(answered: Iterable[Answered]) -> int:
