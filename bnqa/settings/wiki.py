@@ -23,7 +23,8 @@ class WikiSettings(Section):
     drop_classes: tuple[str, ...] = ()
     """More HTML classes to leave out, such as that of a template that a build reports."""
     requests_per_minute: float = Field(180, gt=0)
-    """For both wikis together. Wikimedia's own are never asked more than 200 times a minute."""
+    """For both wikis together. Unless this is set, page views go at 295 a minute. Wikimedia's own
+    wikis never get more than that, or more than 200 API requests a minute."""
     timeout_seconds: float = Field(60, gt=0)
     """How long a reply may stall before it is asked for again."""
     retries: int = Field(6, ge=0)

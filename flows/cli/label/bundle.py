@@ -60,7 +60,7 @@ def import_bundle(
     folder: Annotated[Path, typer.Argument(help="From `bnqa bundle train`.")],
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
-    """Check the result against the workspace's texts, certify it, and store its pseudo-labels."""
+    """Check the result against the workspace's texts, store its predictions, and open audits."""
     from bnqa.workspace import Workspace
     from flows.runtime.run import Run
     from flows.stages.label.bundle import import_result
