@@ -9,20 +9,7 @@ import typer
 
 from bnqa.errors import UserError
 from bnqa.passwords import hide_passwords
-from flows.cli import (
-    browse,
-    clean,
-    exchange,
-    label,
-    nq,
-    operate,
-    people,
-    questions,
-    release,
-    retract,
-    serve,
-    workspace,
-)
+from flows.cli import clean, exchange, label, nq, operate, questions, release, team, workspace
 from flows.runtime.logs import heartbeat, log_to_stderr
 
 app = typer.Typer(
@@ -31,12 +18,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_TEAM = (serve, browse, people, retract)
-for module in (workspace, *_TEAM, exchange, label, release, questions, nq, clean, operate):
+for module in (workspace, team, exchange, label, release, questions, nq, clean, operate):
     app.add_typer(module.commands)
 
 
-# These wait for people, or run flows, whose stages give their own signs of life.
+# These wait for people, or run flows, whose stages log their own progress.
 _MAY_BE_SILENT = ("init", "serve", "deploy", "build", "demo")
 
 
