@@ -15,7 +15,7 @@ from bnqa.records import Label, Task
 from bnqa.store.agreement import CRITERIA
 from bnqa.store.history import in_force, latest_labels, oldest_first, standing_wordings
 from bnqa.store.retractions.conditions import SENT_BACK
-from bnqa.store.schema.app import ratings
+from bnqa.store.schema.app import LABEL_QUEUES, ratings
 from bnqa.store.schema.audit import audit_batches, audit_cards, audit_rows, audit_verdicts
 from bnqa.store.schema.browse import send_backs
 from bnqa.store.schema.checks import check_answers
@@ -24,7 +24,6 @@ from bnqa.store.schema.core import labels, predictions, wordings
 # Append-only, with growing ids.
 HISTORY_TABLES = (wordings, labels, check_answers, audit_verdicts, ratings, send_backs)
 IS_PSEUDO_LABEL = (audit_rows.c.state == "certified") & audit_rows.c.label.is_not(None)
-LABEL_QUEUES: dict[Task, str] = {"single": "answer", "multi": "multi"}
 REVIEW_QUEUES: dict[Task, str] = {"single": "review", "multi": "review-multi"}
 
 Action = Literal[

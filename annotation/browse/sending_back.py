@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from sqlalchemy import Connection, insert, select
 
-from annotation.browse.events import LABEL_QUEUES, Event
+from annotation.browse.events import Event
 from annotation.browse.items import Item, read_items
 from annotation.browse.visibility import for_admin, for_author
 from annotation.errors import BilingualError
@@ -24,7 +24,7 @@ from bnqa.store.double_labelling import ask_second
 from bnqa.store.history import in_force, label_histories, wording_histories
 from bnqa.store.retractions import retract_label, retract_wording
 from bnqa.store.retractions.conditions import SENT_BACK
-from bnqa.store.schema.app import people
+from bnqa.store.schema.app import LABEL_QUEUES, people
 from bnqa.store.schema.browse import send_backs
 from bnqa.store.schema.core import items
 from bnqa.store.work import append_labels, record_wordings

@@ -16,8 +16,9 @@ from bnqa.records import Label, Task
 from bnqa.store.consensus import agree
 from bnqa.store.history import latest_labels, oldest_first
 from bnqa.store.retractions.conditions import ignoring_people
-from bnqa.store.schema.app import Lease, leases
+from bnqa.store.schema.app import LABEL_QUEUES, Lease, leases
 from bnqa.store.schema.checks import check_answers, checks
+from bnqa.store.schema.columns import unindexed
 from bnqa.store.work import Judgement
 
 
@@ -83,8 +84,8 @@ class Judged(NamedTuple):
 _SHOWN = ("item_id", "task", "question", "document_ids")
 _was_practice = exists().where(
     leases.c.item_id == check_answers.c.item_id,
-    leases.c.author.concat("") == check_answers.c.author,  # or SQLite reads all of their leases
-    leases.c.queue == case((check_answers.c.task == "multi", "multi"), else_="answer"),
+    unindexed(leases.c.author) == check_answers.c.author,
+    leases.c.queue == case(LABEL_QUEUES, value=check_answers.c.task),
     leases.c.purpose == "practice",
     leases.c.state == "done",
 )

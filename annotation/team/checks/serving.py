@@ -15,6 +15,7 @@ from bnqa.store.double_labelling import is_drawn
 from bnqa.store.schema.app import Lease, leases, people
 from bnqa.store.schema.browse import views
 from bnqa.store.schema.checks import checks
+from bnqa.store.schema.columns import unindexed
 from bnqa.store.schema.core import hints, items, labels
 from bnqa.store.written import written_by
 
@@ -77,11 +78,10 @@ def _progress(
 def _select_unseen(queue: Queue, used: tuple[str, ...], *columns: Any) -> Select[*tuple[Any, ...]]:
     """The checks in use whose label the person has neither made nor seen."""
     has_had = (leases.c.queue == queue.name) & leases.c.state.in_(used)
-    # "|| ''": or SQLite reads all of the person's work, and not the item's.
-    on_item = leases.c.item_id == checks.c.item_id, leases.c.author.concat("") == AUTHOR
+    on_item = leases.c.item_id == checks.c.item_id, unindexed(leases.c.author) == AUTHOR
     seen = exists().where(*on_item, has_had | leases.c.queue.in_(_SHOW_LABELS))
     made = exists().where(labels.c.item_id == checks.c.item_id, labels.c.task == queue.task)
-    made = made.where(labels.c.author.concat("") == AUTHOR)
+    made = made.where(unindexed(labels.c.author) == AUTHOR)
     wrote = exists().where(items.c.id == checks.c.item_id, written_by(AUTHOR))
     viewed = exists().where(views.c.item_id == checks.c.item_id, views.c.author == AUTHOR)
     query = select(*columns).select_from(checks).where(checks.c.task == queue.task)
@@ -91,7 +91,7 @@ def _select_unseen(queue: Queue, used: tuple[str, ...], *columns: Any) -> Select
 @cache
 def _next(queue: Queue, purpose: str, with_suggestion: bool) -> Select[*tuple[Any, ...]]:
     on_item = leases.c.item_id == checks.c.item_id, leases.c.queue == queue.name
-    handed_back = exists().where(*on_item, leases.c.author.concat("") == AUTHOR)
+    handed_back = exists().where(*on_item, unindexed(leases.c.author) == AUTHOR)
     is_suggested = exists().where(
         hints.c.item_id == checks.c.item_id,
         hints.c.task == queue.task,

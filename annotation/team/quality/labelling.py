@@ -14,7 +14,8 @@ from bnqa.records import TRUSTED, Label
 from bnqa.store.consensus import agree
 from bnqa.store.history import label_histories, latest_labels
 from bnqa.store.retractions.conditions import ignoring_people
-from bnqa.store.schema.app import leases
+from bnqa.store.schema.app import LABEL_QUEUES, leases
+from bnqa.store.schema.columns import unindexed
 from bnqa.store.schema.core import gold, labels
 
 _other = labels.alias()
@@ -23,8 +24,8 @@ _has_more = exists().where(
 )
 _suggestion = select(leases.c.suggestion).where(
     leases.c.item_id == labels.c.item_id,
-    leases.c.queue == case((labels.c.task == "multi", "multi"), else_="answer"),
-    leases.c.author.concat("") == labels.c.author,  # or SQLite reads all of the person's leases
+    leases.c.queue == case(LABEL_QUEUES, value=labels.c.task),
+    unindexed(leases.c.author) == labels.c.author,
     leases.c.state == "done",
     leases.c.question == labels.c.question,
 )

@@ -25,13 +25,11 @@ from bnqa.store.history import (
 from bnqa.store.retractions import retract_label, retract_wording
 from bnqa.store.retractions.conditions import UNDOING, key_prefix
 from bnqa.store.retractions.scope import Scope
-from bnqa.store.schema.app import leases, ratings
+from bnqa.store.schema.app import LABEL_QUEUES, leases, ratings
 from bnqa.store.schema.audit import audit_cards, audit_verdicts
 from bnqa.store.schema.checks import check_answers
 from bnqa.store.schema.core import items
 from bnqa.store.work import append_labels, record_wordings
-
-_QUEUES: dict[Task, str] = {"single": "answer", "multi": "multi"}
 
 
 class Retraction(Struct, frozen=True, kw_only=True):
@@ -60,11 +58,11 @@ class Retraction(Struct, frozen=True, kw_only=True):
 
 
 def apply_retraction(db: Connection, batch: Retraction) -> None:
-    labelled = {task: label_histories(db, batch.items, task) for task in _QUEUES}
+    labelled = {task: label_histories(db, batch.items, task) for task in LABEL_QUEUES}
     worded, judged = [], []
     for item_id, history in wording_histories(db, batch.items).items():
         if due := batch.due(history, _stated_wordings(history)):
-            answers = [row for task in _QUEUES for row in latest_labels(labelled[task][item_id])]
+            answers = [row for task in LABEL_QUEUES for row in latest_labels(labelled[task][item_id])]
             if not (batch.undo and _unsettles_newer_answers(history, due, answers)):
                 worded += due
     for history in (one for by_item in labelled.values() for one in by_item.values()):
@@ -79,7 +77,7 @@ def apply_retraction(db: Connection, batch: Retraction) -> None:
     _retract_marks(db, batch, audit_verdicts, on_cards, "marks", ("card_id", "made_by"))
     on_items = ratings.c.item_id.in_(batch.items)
     _retract_marks(db, batch, ratings, on_items, "grammar", ("item_id", "question"))
-    # Or the answers that still stood in the person's past work would be known as checks.
+    # Otherwise the person could tell their checks: only those would still be in force.
     own = (check_answers.c.author == batch.scope.author) & check_answers.c.item_id.in_(batch.items)
     shown = "item_id", "task", "question", "document_ids", "suggestion_shown"
     _retract_marks(db, batch, check_answers, own, "label", (*shown, "made_by", "adjudicates"))
@@ -121,8 +119,8 @@ def _ask_seconds(db: Connection, changed: set[tuple[Task, str]], share: float) -
     query = select(leases.c.queue, *items.c["id", "question"]).join_from(leases, items).distinct()
     query = query.where(leases.c.item_id.in_({item_id for _, item_id in changed}))
     for queue, item_id, question in db.execute(query).all() if changed else ():
-        for task in _QUEUES:
-            if queue == _QUEUES[task] and (task, item_id) in changed:
+        for task in LABEL_QUEUES:
+            if queue == LABEL_QUEUES[task] and (task, item_id) in changed:
                 ask_second(db, task, item_id, question, share)
 
 

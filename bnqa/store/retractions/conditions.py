@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, FromClause, Table, and_, exists, tuple_
 from bnqa.store.history import in_force, oldest_first
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.audit import audit_verdicts
+from bnqa.store.schema.columns import unindexed
 from bnqa.store.schema.core import labels, wordings
 
 Condition = ColumnElement[bool]
@@ -63,7 +64,7 @@ def _is_replaced(table: Table) -> Condition:
     return (
         exists()
         .where(*(later.c[name] == table.c[name] for name in SUBJECT[table]))
-        .where(later.c.author.concat("") == table.c.author)  # or SQLite may search by author
+        .where(unindexed(later.c.author) == table.c.author)
         .where(tuple_(*oldest_first(later)) > tuple_(*oldest_first(table)))
         .where(later.c.retracts.is_(None), ~is_retracted(table, later))
         .correlate_except(later)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
 
-from bnqa.records import Label
+from bnqa.records import Label, Task
 from bnqa.store.schema.columns import Json, Name, metadata, retractions_index
 from bnqa.store.schema.core import Names
 
@@ -18,6 +18,7 @@ people = Table(
 )
 
 OFFLINE = "offline"  # the author of the leases on exported items
+LABEL_QUEUES: dict[Task, str] = {"single": "answer", "multi": "multi"}  # as in `leases.queue`
 
 # An item handed to a person, with exactly what they were shown.
 leases = Table(

@@ -1,12 +1,12 @@
 """Checks: settled items that people answer again, to measure their accuracy."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
 
 from bnqa.records import Label
 from bnqa.store.schema.columns import Json, Name, metadata
-from bnqa.store.schema.core import Names
+from bnqa.store.schema.core import Names, label_columns
 
-# Append-only: an admin's word that a label is right. An item's latest row for a task stands.
+# Append-only: a label that an admin has approved. An item's latest row for a task counts.
 checks = Table(
     "checks",
     metadata,
@@ -23,24 +23,10 @@ checks = Table(
     Index(None, "item_id", "task"),
 )
 
-# Append-only, with the columns of `labels`. Kept apart, so that nothing takes one for a label.
+# Append-only, and apart from `labels`, so that no query mistakes an answer for a label.
 check_answers = Table(
     "check_answers",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("key", Name, nullable=False, unique=True),
-    Column("item_id", ForeignKey("items.id"), nullable=False),
-    Column("task", Name, nullable=False),
-    Column("question", Text, nullable=False),
-    Column("document_ids", Names, nullable=False),
-    Column("kind", Name),
-    Column("label", Json(Label)),
-    Column("made_by", Name, nullable=False),
-    Column("author", Name, nullable=False),
-    Column("adjudicates", Boolean, nullable=False),
-    Column("suggestion_shown", Boolean, nullable=False),
-    Column("seconds", Double),
-    Column("created_at", Double, nullable=False),
-    Column("retracts", Name),
+    *label_columns(),
     Index(None, "author", "item_id"),
 )

@@ -3,7 +3,7 @@
 from typing import Any
 
 import msgspec
-from sqlalchemy import Dialect, Index, MetaData, String, Text, TypeDecorator, text
+from sqlalchemy import ColumnElement, Dialect, Index, MetaData, String, Text, TypeDecorator, text
 
 metadata = MetaData(
     naming_convention={
@@ -22,6 +22,14 @@ def retractions_index() -> Index:
     """Of the few rows of a history that name another in `retracts`."""
     only = text("retracts IS NOT NULL")
     return Index(None, "retracts", sqlite_where=only, postgresql_where=only)
+
+
+def unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
+    """The same text, as an expression for which SQLite cannot choose the column's index.
+
+    Given an item and an author, it might otherwise read all of the author's rows.
+    """
+    return column.concat("")
 
 
 class Json(TypeDecorator[Any]):

@@ -1,5 +1,7 @@
 """Pages, questions, and what people and models said of them. Times are Unix seconds."""
 
+from typing import Any
+
 from sqlalchemy import (
     BigInteger,
     Boolean,
@@ -100,25 +102,32 @@ wordings = Table(
     retractions_index(),
 )
 
+
+def label_columns() -> list[Column[Any]]:
+    return [
+        Column("id", Integer, primary_key=True),
+        Column("key", Name, nullable=False, unique=True),
+        Column("item_id", ForeignKey("items.id"), nullable=False),
+        Column("task", Name, nullable=False),
+        Column("question", Text, nullable=False),
+        Column("document_ids", Names, nullable=False),
+        Column("kind", Name),
+        Column("label", Json(Label)),  # null retracts the author's label, or `retracts`
+        Column("made_by", Name, nullable=False),
+        Column("author", Name, nullable=False),
+        Column("adjudicates", Boolean, nullable=False),
+        Column("suggestion_shown", Boolean, nullable=False),
+        Column("seconds", Double),
+        Column("created_at", Double, nullable=False),
+        Column("retracts", Name),  # the key of the label that this row takes out of force
+    ]
+
+
 # Append-only: each label, with the exact question and text that it was made on.
 labels = Table(
     "labels",
     metadata,
-    Column("id", Integer, primary_key=True),
-    Column("key", Name, nullable=False, unique=True),
-    Column("item_id", ForeignKey("items.id"), nullable=False),
-    Column("task", Name, nullable=False),
-    Column("question", Text, nullable=False),
-    Column("document_ids", Names, nullable=False),
-    Column("kind", Name),
-    Column("label", Json(Label)),  # null retracts the author's label, or `retracts`
-    Column("made_by", Name, nullable=False),
-    Column("author", Name, nullable=False),
-    Column("adjudicates", Boolean, nullable=False),
-    Column("suggestion_shown", Boolean, nullable=False),
-    Column("seconds", Double),
-    Column("created_at", Double, nullable=False),
-    Column("retracts", Name),  # the key of the label that this row takes out of force
+    *label_columns(),
     Index(None, "item_id", "task"),
     retractions_index(),
     Index(None, "author", "created_at"),

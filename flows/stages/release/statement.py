@@ -14,6 +14,7 @@ from bnqa.store.retractions.conditions import is_standing
 from bnqa.store.schema.app import leases, people, ratings
 from bnqa.store.schema.audit import audit_batches, audit_verdicts
 from bnqa.store.schema.checks import check_answers
+from bnqa.store.schema.columns import unindexed
 from bnqa.store.schema.core import items, labels, wordings
 from bnqa.store.schema.imports import imports
 from bnqa.store.schema.wiki import lookups
@@ -109,7 +110,7 @@ def _work() -> Iterator[Select[*tuple[Any, ...]]]:
     rating_time = select(func.max(leases.c.seconds)).where(
         leases.c.item_id == ratings.c.item_id,
         leases.c.queue == "rate",
-        leases.c.author.concat("") == ratings.c.author,  # or SQLite may search by author
+        unindexed(leases.c.author) == ratings.c.author,
     )
     for table, job in {
         wordings: case((writes.scalar_subquery(), "write"), else_="verify"),
