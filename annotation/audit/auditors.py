@@ -65,7 +65,7 @@ def is_missed(verdict: Row[Any]) -> bool:
 
 
 def records_of(history: Sequence[Row[Any]]) -> defaultdict[str, Record]:
-    """Retracted verdicts stay on the record, or retracting misses would make others count."""
+    """Retracted verdicts count here, or a retraction could make a careless auditor qualify."""
     records: defaultdict[str, Record] = defaultdict(Record)
     for verdict in standing(ignoring_people(history)):
         if verdict.planted:

@@ -112,7 +112,7 @@ def _event(row: Row[Any], action: Action, queue: str, live: set[str], **more: An
 
 
 def _retraction(row: Row[Any], rows: Rows, queue: str) -> Iterator[Event]:
-    """A send-back stands for its own retractions."""
+    """A send-back's retractions give no event, since the send-back has one."""
     if not row.key.startswith(SENT_BACK):
         action: Action = "retracted"
         retracted = {one.key: one.retracts for one in rows}

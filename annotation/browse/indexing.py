@@ -24,7 +24,7 @@ from bnqa.store.schema.core import items, predictions
 from bnqa.workspace import Workspace
 
 _BATCH = 1000
-_TELL_EVERY = 50_000
+_LOG_EVERY = 50_000
 
 _PREDICTION = predictions.c.predictor + predictions.c.document_id
 _PREDICTIONS = select(
@@ -51,7 +51,7 @@ def update_index(workspace: Workspace) -> None:
                 _set_note(index, "epoch", epoch)
         (left,) = index.execute("SELECT count(*) FROM pending").fetchone()
         for done in range(0, left, _BATCH):
-            if done % _TELL_EVERY == 0 and left > _TELL_EVERY:
+            if done % _LOG_EVERY == 0 and left > _LOG_EVERY:
                 log.info("Indexing for search: %s of %s items", f"{done:,}", f"{left:,}")
             with workspace.store.read() as db, index:
                 _index_batch(db, index)
@@ -66,7 +66,7 @@ def _set_note(index: Index, name: str, value: Any) -> None:
     index.execute("REPLACE INTO notes VALUES (?, ?)", [name, msgspec.json.encode(value)])
 
 
-def _maker() -> list[Any]:
+def _environment() -> list[Any]:
     """Folding may change with the version, and dates are local."""
     return [__version__, time.timezone, time.altzone]
 
@@ -74,7 +74,7 @@ def _maker() -> list[Any]:
 def _is_of_this_store(db: Connection, index: Index) -> bool:
     """The store may have been replaced, as by an older copy of it."""
     last_rows = ((table, _note(index, table.name)) for table in HISTORY_TABLES)
-    return _note(index, "maker") == _maker() and all(
+    return _note(index, "environment") == _environment() and all(
         db.scalar(select(table.c.key).where(table.c.id == last[0])) == last[1]
         for table, last in last_rows
         if last
@@ -84,7 +84,7 @@ def _is_of_this_store(db: Connection, index: Index) -> bool:
 def _clear(index: Index) -> None:
     for table in ("entries", "checksums", "pending", "predictors", "notes"):
         index.execute(f"DELETE FROM {table}")
-    _set_note(index, "maker", _maker())
+    _set_note(index, "environment", _environment())
 
 
 def _queue_new_work(db: Connection, index: Index) -> None:

@@ -24,7 +24,7 @@ class OwnQuestionError(BilingualError):
 
 
 class WrongActionError(UserError):
-    """The app's own page never causes it."""
+    """An action that its queue does not take. The app's own page never sends one."""
 
     def __init__(self, queue: str, action: Action) -> None:
         super().__init__(f"The {queue} queue takes no {type(action).__name__.lower()}.")

@@ -54,7 +54,7 @@ def serve(workspace: Workspace, host: str, port: int) -> None:
     else:
         log.info("This is plain HTTP. Beyond a network that you trust, put HTTPS in front.")
     gc.freeze()  # a full collection of all that was imported would stall a request
-    # A request gives up the interpreter at each database call. Beside a background job it would
+    # A request releases the GIL at each database call. Beside a background job it would
     # then wait the default 5 ms every time.
     sys.setswitchinterval(0.0002)
     # No access log, since sign-in links are in it.

@@ -1,4 +1,4 @@
-"""Which articles want a question, and how much of one its writer sees."""
+"""Which articles need a question, and how much of one its writer sees."""
 
 import random
 import time

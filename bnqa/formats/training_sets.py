@@ -27,7 +27,7 @@ class _Read(NamedTuple):
 
 
 def is_held_out(row: Row) -> bool:
-    """Another set's `split` is its own affair, so only bnqa's releases and exports count."""
+    """Only the `split` of bnqa's releases and exports counts, not that of another set."""
     others = row.get(OTHERS, {})
     return "label_source" in others and others.get("split") in ("validation", "test")
 

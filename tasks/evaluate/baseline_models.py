@@ -46,7 +46,7 @@ class Runner:
     def _cached(
         self, training: Any, tests: Sequence[Any], predict: Callable[[Path], list[Any]], shape: Any
     ) -> list[Any]:
-        """The predictions for each test set. `predict` trains, and is run only if some lack."""
+        """The predictions for each test set. `predict` trains, and runs only if one is missing."""
         key, cells = digest(training, self.settings.for_training()), self.folder / "cells"
         paths, checkpoint = (
             [cells / f"{digest(key, one)}.json" for one in tests],

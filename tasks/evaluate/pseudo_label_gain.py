@@ -8,7 +8,7 @@ from bnqa.records import Example
 from tasks.evaluate.baseline_sets import Arms, Set
 from tasks.evaluate.scores import interval, percent
 
-# With fewer, a bootstrap interval is too narrow to be believed. One article gives it no width.
+# With fewer, a bootstrap interval is misleadingly narrow. With one article its width is 0.
 FEWEST_ARTICLES = 10
 
 

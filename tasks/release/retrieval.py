@@ -60,7 +60,7 @@ class _Files:
         self.counts = Counter[str]()
 
     def add_article(self, split: str, rows: Sequence[Row]) -> dict[Span, str]:
-        """Each passage's id, which is a hash of its title and text, and so outlasts a release."""
+        """Each passage's id: a hash of its title and text, so it is the same in every release."""
         title, text, ids = rows[0]["title"], rows[0]["context"], {}
         metadata = {"url": rows[0]["url"], "split": split}
         for start, end in passages_of(text, (span for row in rows for span in _answers(row))):

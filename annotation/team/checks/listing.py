@@ -111,7 +111,7 @@ def list_checks(db: Connection, page: int) -> Listing:
 
 
 def propose_checks(db: Connection, page: int) -> Listing:
-    """Labels that two people agreed on first, then rulings. An answer beats "none"."""
+    """Labels that two people agreed on first, then rulings. An answer comes before "none"."""
     is_check = exists().where(
         checks.c.item_id == labels.c.item_id, checks.c.task == labels.c.task, is_marked
     )

@@ -1,7 +1,7 @@
 """Marking items as checks, and which checks are in use.
 
-A mark is an admin's word on one exact label. It is in use only while that is the item's settled
-label, so nobody is ever measured against a label that no admin has approved.
+A mark approves one exact label. It is in use only while that is the item's settled label,
+so nobody is ever measured against a label that no admin has approved.
 """
 
 import secrets

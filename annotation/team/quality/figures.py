@@ -1,4 +1,4 @@
-"""Each person's figures, with their counts. They cover the latest work, so size costs no time."""
+"""Each person's figures, with their counts. Only the latest work is read, to keep this quick."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -92,7 +92,7 @@ def quality_by_person(db: Connection, last: int = LAST) -> list[Quality]:
 
 
 def _always_accepting(everyone: Iterable[Quality]) -> Iterator[str]:
-    """Those who take nearly every suggestion, where most others find fault with many."""
+    """Those who take nearly every suggestion, where most others change many."""
     shown = {one.author: one.suggestions for one in everyone}
     shares = {who: one.count / one.of for who, one in shown.items() if one.of >= _HABIT_ITEMS}
     for author, share in shares.items():

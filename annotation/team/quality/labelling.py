@@ -68,7 +68,7 @@ class Labelling(NamedTuple):
 
 
 def read_labelling(db: Connection, texts: Texts, author: str, last: int) -> Labelling:
-    """Of the person's `last` labels, those in force. `bnqa retract` does not clear a record."""
+    """Of the person's `last` labels, those in force, as if nobody had run `bnqa retract`."""
     rows = db.execute(_LATEST, {"author": author, "last": last}).all()
     shared = {row.id: row for row in rows if row.state != "alone"}
     compared, in_force = [], set()
@@ -87,7 +87,7 @@ def read_labelling(db: Connection, texts: Texts, author: str, last: int) -> Labe
 def _standing(
     db: Connection, rows: Sequence[Row[Any]]
 ) -> Iterator[tuple[Row[Any], list[Row[Any]]]]:
-    """Each of these labels that is still on the record, with all that stand on its item."""
+    """Each of these labels that still counts, with all the labels in force on its item."""
     ids = {row.id for row in rows}
     for task in {row.task for row in rows}:
         for batch in batched({row.item_id for row in rows if row.task == task}):

@@ -1,4 +1,4 @@
-"""Ordering people by their evidence, so that a few items move nobody far.
+"""Ordering people by their evidence, with a prior that limits the effect of a few items.
 
 Each person has one accuracy with a Beta prior: the one-coin case of Dawid and Skene (1979).
 """
@@ -42,7 +42,7 @@ class Evidence:
 
 
 def _accuracies(team: Mapping[str, Evidence]) -> dict[str, float]:
-    """Expectation maximisation: the blame for a dispute goes to the likelier one to be wrong."""
+    """Expectation maximisation: a dispute counts most against the likelier one to be wrong."""
     accuracy = dict.fromkeys(team, _PRIOR_MEAN)
 
     def updated(own: float, evidence: Evidence) -> float:

@@ -15,7 +15,7 @@ let known = null;
 
 const load = async () => (known = await api(`guidelines?language=${language}`));
 
-// Ahead of need, so that they open at once, and without a connection too.
+// Loaded in advance, so that they open at once, and without a connection too.
 load().catch(() => {});
 
 /** What is known at once, and then any change that the team has made since. */

@@ -22,7 +22,7 @@ from sqlalchemy import (
 )
 from sqlalchemy import table as table_named
 
-from bnqa.store.backups.rows import is_backed_up, stored_type, tell_progress
+from bnqa.store.backups.rows import is_backed_up, log_progress, stored_type
 from bnqa.store.database import Store, insert_of
 from bnqa.store.schema.chat import chat_replies
 from bnqa.store.schema.core import documents
@@ -69,7 +69,7 @@ class Copier:
         if not self._store.is_sqlite:
             size = min(size, _LONG_ROWS.get(table, size))
         for number, in_batch in enumerate(self._batches(table, size)):
-            tell_progress(table, number * size)
+            log_progress(table, number * size)
             if not self._store.is_sqlite:  # read before the write lock is taken
                 query = _select(self._source, None, table, names, changes).where(in_batch)
                 rows = _as_records(table, names, self._source.execute(query).all())

@@ -22,7 +22,7 @@ from bnqa.records import READER
 from bnqa.store.schema.columns import Json
 from bnqa.store.schema.core import predictions
 
-_TELL_EVERY = 100_000
+_LOG_EVERY = 100_000
 
 log = logging.getLogger("bnqa")
 
@@ -42,10 +42,10 @@ def stored_rows(db: Connection, table: Table, size: int) -> Iterator[Sequence[Ro
     query = select(*(type_coerce(one, stored_type(one)) for one in table.c))
     query = query.where(is_backed_up(table)).order_by(table.autoincrement_column)
     for number, rows in enumerate(db.execute(query.execution_options(yield_per=size)).partitions()):
-        tell_progress(table, number * size)
+        log_progress(table, number * size)
         yield rows
 
 
-def tell_progress(table: Table, copied: int) -> None:
-    if copied and copied % _TELL_EVERY == 0:
+def log_progress(table: Table, copied: int) -> None:
+    if copied and copied % _LOG_EVERY == 0:
         log.info("Copied %s rows of %s", f"{copied:,}", table.name)

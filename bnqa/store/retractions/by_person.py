@@ -62,7 +62,9 @@ def apply_retraction(db: Connection, batch: Retraction) -> None:
     worded, judged = [], []
     for item_id, history in wording_histories(db, batch.items).items():
         if due := batch.due(history, _stated_wordings(history)):
-            answers = [row for task in LABEL_QUEUES for row in latest_labels(labelled[task][item_id])]
+            answers = [
+                row for task in LABEL_QUEUES for row in latest_labels(labelled[task][item_id])
+            ]
             if not (batch.undo and _unsettles_newer_answers(history, due, answers)):
                 worded += due
     for history in (one for by_item in labelled.values() for one in by_item.values()):

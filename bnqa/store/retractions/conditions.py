@@ -37,7 +37,7 @@ def starts_with(rows: FromClause, prefix: str) -> Condition:
 
 
 def has_content(table: Table, rows: FromClause) -> Condition:
-    """The row of `table`, or of its alias `rows`, says something, and takes nothing back."""
+    """The row of `table`, or of its alias `rows`, is a piece of work, not a retraction."""
     if table is wordings:
         return rows.c.action != "retracted"
     return rows.c[{labels: "kind", audit_verdicts: "marks", ratings: "grammar"}[table]].is_not(None)
@@ -72,7 +72,7 @@ def _is_replaced(table: Table) -> Condition:
 
 
 def is_standing(table: Table) -> Condition:
-    """The row is its author's present word on its subject."""
+    """The row is its author's latest on its subject, and is in force."""
     return and_(has_content(table, table), ~is_retracted(table, table), ~_is_replaced(table))
 
 

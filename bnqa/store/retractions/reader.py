@@ -55,7 +55,7 @@ def review_reader(store: Store) -> None:
 
 
 def forget_distrusted_reader(db: Connection) -> None:
-    """When it is replaced. The suggestions that it may have made go with it."""
+    """Called when the reader is replaced. Deletes the suggestions that it may have made."""
     if is_reader_distrusted(db):
         db.execute(delete(hints).where(~is_trusted_hint))
         set_metadata(db, _DISTRUSTED, False)

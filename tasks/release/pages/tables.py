@@ -92,7 +92,7 @@ def _by_metric(name: str, title: str, columns: dict[str, tuple[str, ...]]) -> Ta
 
 
 def paper_tables(release: Manifest) -> Iterator[Table]:
-    """Some have no rows."""
+    """A table may have no rows."""
     rows = [
         (config, *(_count(counts.get(split, 0)) for split in SPLITS))
         for config, counts in release.counts.items()
