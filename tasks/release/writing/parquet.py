@@ -37,7 +37,7 @@ class RowFile:
             path,
             self._schema,
             compression="zstd",
-            compression_level=3,
+            compression_level=3,  # level 1 is a fifth quicker, but its files are 13% larger
             use_dictionary=_SHORT_COLUMNS[1:],
             write_statistics=_SHORT_COLUMNS,
         )
