@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, FromClause, Table, and_, exists, tuple_
 from bnqa.store.history import in_force, oldest_first
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.audit import audit_verdicts
+from bnqa.store.schema.checks import check_answers
 from bnqa.store.schema.columns import unindexed
 from bnqa.store.schema.core import labels, wordings
 
@@ -24,6 +25,7 @@ SUBJECT = {
     labels: ("item_id", "task", "adjudicates"),
     audit_verdicts: ("card_id",),
     ratings: ("item_id",),
+    check_answers: ("item_id", "task"),
 }
 
 
@@ -40,7 +42,7 @@ def has_content(table: Table, rows: FromClause) -> Condition:
     """The row of `table`, or of its alias `rows`, is a piece of work, not a retraction."""
     if table is wordings:
         return rows.c.action != "retracted"
-    return rows.c[{labels: "kind", audit_verdicts: "marks", ratings: "grammar"}[table]].is_not(None)
+    return rows.c[{audit_verdicts: "marks", ratings: "grammar"}.get(table, "kind")].is_not(None)
 
 
 def is_retracted(

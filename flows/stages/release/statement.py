@@ -135,7 +135,7 @@ def _is_counted(table: Table) -> Iterator[Any]:
     if "made_by" in table.c:
         yield table.c.made_by == "human"
     yield ~table.c.key.startswith(CONFIRMED)  # an auditor's verdict, which counts as that
-    yield table.c.kind.is_not(None) if table is check_answers else is_standing(table)
+    yield is_standing(table)
 
 
 def _added(job: str, rows: Sequence[Any]) -> Work:

@@ -6,9 +6,11 @@ import pytest
 from sqlalchemy import insert, select, update
 
 from annotation.people import invite
+from annotation.team.retracting import retract
 from bnqa.errors import UserError
 from bnqa.records import Label
 from bnqa.store.retractions import retract_label
+from bnqa.store.retractions.scope import Scope
 from bnqa.store.schema.app import ratings
 from bnqa.store.schema.checks import check_answers
 from bnqa.store.schema.core import labels, wordings
@@ -144,6 +146,11 @@ def test_written_questions_and_checks_are_counted(workspace):
     assert "| Writing questions | 1 | 1 | 0.10 |" in card and "as in TyDi QA" in card
     assert "| Practice and checks | 1 | 1 | 0.20 |" in card
     assert "Verifying questions" not in card
+
+    retract(workspace, Scope(reader))
+    assert "Practice and checks" not in card_of(workspace)[1]
+    retract(workspace, Scope(reader), undo=True)
+    assert "| Practice and checks | 1 | 1 | 0.20 |" in card_of(workspace)[1]
 
 
 @pytest.mark.slow
