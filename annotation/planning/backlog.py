@@ -31,7 +31,7 @@ class Backlog(Struct, kw_only=True):
     audits: Sequence[Audit] = ()
     held_out: Questions
     train: Questions
-    generated: int = 0  # unverified questions that have their label, as generated ones do
+    labelled: int = 0  # unverified questions that have a label or a pseudo-label
     multi: int = 0  # first labels
     multi_second_opinions: int = 0
     double_share: float = 0
@@ -69,7 +69,7 @@ def read_backlog(
         audits=audits,
         held_out=held_out,
         train=train,
-        generated=found["verify train labelled"] + found["verify held-out labelled"],
+        labelled=found["verify train labelled"] + found["verify held-out labelled"],
         multi=max(multi, 0),
         multi_second_opinions=multi_seconds,
         double_share=settings.annotation.double_share,

@@ -23,7 +23,7 @@ Goal = Literal[
     "held_out",
     "rulings",
     "labels",
-    "generated",
+    "labelled",
     "summaries",
     "ratings",
     "written",
@@ -113,7 +113,7 @@ def _labelling(backlog: Backlog) -> Iterator[Step]:
     yield from label("held_out", (left[0], 0), held_out.second_opinions)
     for queue in ("review", "review-multi"):
         yield Step("rulings", queue, backlog.queues[queue], backlog.queues[queue])
-    yield Step("generated", "verify", backlog.generated, backlog.generated)
+    yield Step("labelled", "verify", backlog.labelled, backlog.labelled)
     yield from label("labels", (0, ready[1]), train.second_opinions)
     yield from label("labels", (0, left[1]))
 

@@ -49,9 +49,10 @@ GROUPS = [
 def count_group(row: Row[Any], waiting: Mapping[str, int]) -> Counter[str]:
     """Names such as "verify train new" and "qa reserved", for one group of items."""
     group, size = row._mapping, row.size
-    found = {f"{name} {row.side} {row.stage}": count for name, count in waiting.items()}
+    stage = "labelled" if row.qa == "certified" else row.stage
+    found = {f"{name} {row.side} {stage}": count for name, count in waiting.items()}
     found |= {f"{subject} {group[subject]}": size for subject in _SUBJECTS if group[subject]}
-    if row.has_set and row.stage != "labelled":
+    if row.has_set and row.stage != "labelled" and group["md-qbsum"] != "certified":
         found["multi coming"] = size if row.translation == "reserved" else waiting["verify"]
     return Counter({_PREFIX + name: count for name, count in found.items() if count})
 

@@ -1,8 +1,10 @@
 """The plan for people's next hours of work, and its wording."""
 
 from msgspec import Struct
+from sqlalchemy import Connection
 
-from annotation.planning.advice import Advice, read_plan
+from annotation.people import everybody
+from annotation.planning.advice import Advice, Plan, read_plan
 from annotation.planning.pace import measured_paces, read_work
 from annotation.planning.steps import Step, within
 from annotation.writing import WRITE
@@ -17,7 +19,7 @@ PURPOSES = {
     "gold": "train the first reader",
     "held_out": "complete the validation and test sets",
     "rulings": "settle disagreements",
-    "generated": "release generated questions",
+    "labelled": "release questions that have their answer",
     "labels": "label what no audit certifies",
     "summaries": "write multi-document summaries",
     "ratings": "rate generated questions",
@@ -53,19 +55,21 @@ class NextHours(Struct):
 def next_hours(workspace: Workspace, hours: float) -> NextHours:
     with workspace.store.read() as db:
         plan = read_plan(db, workspace, measured_paces(read_work(db)))
+        wording = next_step(db, plan)
     left = sum(step.hours for step in plan.steps), sum(step.rows for step in plan.steps)
-    wording = describe(plan.first, plan.counts.queues)
     best_case = any(one.progress.wanted and not one.progress.verdicts for one in plan.audits)
     return NextHours(hours, within(plan.steps, hours), *left, best_case, plan.first, wording)
 
 
-def describe(advice: Advice, queues: dict[str, int]) -> str:
+def next_step(db: Connection, plan: Plan) -> str:
+    advice, queues = plan.first, plan.counts.queues
     if advice.goal == "release" and queues.get(WRITE):
         return _ONLY_WRITING.format(queues[WRITE])
     if advice.queue is None:
         return _BUILDS[advice.goal].format(advice.items)
     jobs = ", ".join(f"{name} {count:,}" for name, count in queues.items() if count)
+    invite = "" if any(one.has_link for one in everybody(db)) else "bnqa invite NAME, then "
     return (
         f"People have work ({jobs}). First do {advice.items:,} in the {advice.queue} queue, "
-        f"to {PURPOSES[advice.goal]}: bnqa invite NAME, then bnqa serve"
+        f"to {PURPOSES[advice.goal]}: {invite}bnqa serve"
     )

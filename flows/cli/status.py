@@ -10,7 +10,7 @@ from bnqa.store.database import get_metadata
 from bnqa.store.funnel import Stage
 from bnqa.store.schema.chat import CHAT_FAILURES, CHAT_TOKENS
 from bnqa.workspace import Workspace
-from flows.cli.plan import describe
+from flows.cli.plan import next_step
 
 
 class Status(Struct):
@@ -39,7 +39,8 @@ class Status(Struct):
 
 def status_of(workspace: Workspace) -> Status:
     with workspace.store.read() as db:
-        counts, audits, _, first = read_plan(db, workspace)
+        plan = read_plan(db, workspace)
+        counts, audits, advice = plan.counts, plan.audits, next_step(db, plan)
         labeller, release = get_metadata(db, "labeller"), get_metadata(db, "release", {})
         spent, failures = get_metadata(db, CHAT_TOKENS), get_metadata(db, CHAT_FAILURES, [])
     chat = spent and {"tokens": sum(spent.values()), "without_prediction": failures}
@@ -52,6 +53,6 @@ def status_of(workspace: Workspace) -> Status:
         chat,
         audits,
         release,
-        describe(first, counts.queues),
+        advice,
         counts.as_of,
     )

@@ -20,7 +20,7 @@ export const STRINGS = {
   "to gold": ["The model needs more answers to learn from.", "শেখার জন্য মডেলের আরও উত্তর দরকার।"],
   "to held_out": ["Only people can answer the validation and test questions.", "ভ্যালিডেশন ও টেস্টের প্রশ্নের উত্তর শুধু মানুষই দিতে পারেন।"],
   "to rulings": ["These items wait for a ruling.", "এই প্রশ্নগুলো সিদ্ধান্তের অপেক্ষায় আছে।"],
-  "to generated": ["A generated question is released once it is verified.", "মডেলের তৈরি প্রশ্ন যাচাই হলেই প্রকাশ করা যায়।"],
+  "to labelled": ["These questions have their answers, and are released once verified.", "এই প্রশ্নগুলোর উত্তর আছে; যাচাই হলেই প্রকাশ করা যায়।"],
   "to labels": ["These questions need a person's answer.", "এই প্রশ্নগুলোতে মানুষের উত্তর দরকার।"],
   "to summaries": ["These questions need a person's summary.", "এই প্রশ্নগুলোতে মানুষের করা সারাংশ দরকার।"],
   "to ratings": ["Ratings measure the question generator.", "এই নম্বর দিয়ে প্রশ্ন তৈরির মডেলের মান মাপা হয়।"],

@@ -11,12 +11,17 @@ from sqlalchemy import update
 from annotation.audit.report import read_audits
 from annotation.planning.advice import Advice, read_plan
 from annotation.planning.steps import Step, within
+from annotation.team.retracting import retract
 from bnqa.records import READER, Label
 from bnqa.settings.chat import ChatSettings
 from bnqa.store.database import set_metadata
+from bnqa.store.retractions.scope import Scope
 from bnqa.store.schema.core import items
+from bnqa.store.work import Wording, record_wordings
+from flows.cli.status import status_of
 from flows.runtime.run import Run
 from flows.stages.label.audit import audit
+from tests.support.annotators import invite
 from tests.support.auditing import (
     RIGHT,
     WRONG,
@@ -24,6 +29,7 @@ from tests.support.auditing import (
     add_questions,
     audit_to_the_end,
     judge,
+    question_of,
     waiting_cards,
 )
 from tests.support.cli import bnqa
@@ -175,10 +181,30 @@ def test_a_generated_question_takes_a_verdict_and_no_label(workspace, join):
         for one in "ab":
             add_item(db, one, "কবে?", BRIDGE, split="train", verified=False, **made)
             add_label(db, one, Label("none"), made_by="model")
-    assert steps(workspace) == [("generated", 2, 2), ("ratings", 2, 0)]
+    assert steps(workspace) == [("labelled", 2, 2), ("ratings", 2, 0)]
     before = hours(workspace)
     join("Karim").work("verify", "accept", limit=1)
     assert before - hours(workspace) == pytest.approx(15 / 3600)
+
+
+def test_certified_answers_whose_verifier_was_retracted_wait_only_for_a_verdict(workspace):
+    ids = add_questions(workspace, 300, verified=False)
+    with workspace.store.write() as db:
+        same = {"action": "verified", "made_by": "human", "author": "careless"}
+        record_wordings(
+            db, (Wording(key=f"v{one}", item_id=one, text=question_of(one), **same) for one in ids)
+        )
+    predict(workspace, ids, right=300)
+    audit_to_the_end(workspace)
+    retract(workspace, Scope("careless"))
+    assert steps(workspace) == [("labelled", 300, 300)]
+
+
+def test_inviting_is_advised_only_while_nobody_can_sign_in(workspace):
+    add_questions(workspace, 1)
+    assert status_of(workspace).next_step.endswith(": bnqa invite NAME, then bnqa serve")
+    invite(workspace, "Karim")
+    assert status_of(workspace).next_step.endswith(": bnqa serve")
 
 
 def test_a_trained_reader_needs_no_more_gold(workspace):
