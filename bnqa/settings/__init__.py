@@ -30,6 +30,12 @@ from bnqa.settings.splits import SplitSettings
 from bnqa.settings.translate import TranslateSettings
 from bnqa.settings.wiki import WikiSettings
 
+_HINTS = {
+    "Unescaped|hex value": " Put a path with backslashes in 'single quotes'.",
+    "Cannot declare": " The file has that table already: move these lines into it.",
+    "Cannot overwrite": " That setting is set twice: keep one line.",
+}
+
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
@@ -81,8 +87,7 @@ def load_settings(path: Path, *, shown_as: Path | None = None) -> Settings:
             raise UserError(f"{place}: chat.key: remove it, and set the variable {KEY_VARIABLE}.")
         return Settings(**values)
     except tomllib.TOMLDecodeError as error:
-        is_escape = re.search("Unescaped|hex value", str(error))
-        hint = " Put a path with backslashes in 'single quotes'." if is_escape else ""
+        hint = "".join(text for cause, text in _HINTS.items() if re.search(cause, str(error)))
         raise UserError(f"{place}: not valid TOML: {error}.{hint}") from error
     except RecursionError as error:
         raise UserError(f"{place}: the TOML is nested too deeply.") from error

@@ -60,6 +60,8 @@ def test_a_variable_overrides_one_key_of_the_file(load, monkeypatch):
         ('[run]\ncontact = "a"', "run.contact: .* nearest is wiki.contact"),
         ('[wiki]\npages = "C:\\Users"', "not valid TOML.*'single quotes'"),
         pytest.param("a = " + "[" * 5000, "the TOML is nested too deeply", id="deep"),
+        ("[chat]\n[run]\n[chat]\nbudget = 1", "not valid TOML.*line 3.*has that table already"),
+        ("[chat]\nbudget = 1\nbudget = 2\n", "not valid TOML.*line 3.*set twice"),
         ("[rnu]", "rnu: no such setting"),
         ("[run]\nworkers = -1", "run.workers: Input should be greater"),
         ("[run]\nworkers 3", "not valid TOML.*line 2"),
