@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 from annotation.audit.auditors import standing
 from annotation.audit.parts import QUEUE_OF
 from annotation.audit.verdicts import CONFIRMED
-from bnqa.records import Label, Task
+from bnqa.records import CHAT, Label, Task
 from bnqa.store.agreement import CRITERIA
 from bnqa.store.history import in_force, latest_labels, oldest_first, standing_wordings
 from bnqa.store.retractions.conditions import SENT_BACK
@@ -129,7 +129,10 @@ def _of_wordings(rows: Rows) -> Iterator[Event]:
             yield from _retraction(row, rows, "verify")
         else:
             said = {"question": row.text, "reason": row.reason, "made_by": row.made_by}
-            yield _event(row, row.action, "verify", live, **said)
+            event = _event(row, row.action, "verify", live, **said)
+            if row.author.startswith(f"{CHAT} "):  # the rest is a hash of its model and prompt
+                event.author = CHAT
+            yield event
 
 
 def _answer(row: Row[Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import { api } from "./api.js";
 import { personName, qualitySection } from "./checks/people.js";
 import { fill, h, table } from "./dom.js";
-import { language, number, t } from "./language.js";
+import { dateAndTime, language, number, t } from "./language.js";
 import { CRITERIA } from "./rate.js";
 
 const COUNTING_MS = 2000;
@@ -118,7 +118,7 @@ function ratings(marks) {
 
 /** On a large store, agreement is counted in the background. */
 function showAgreement(place, { agreement: scores, agreement_as_of: asOf, is_counting: isCounting }) {
-  const time = asOf && new Date(asOf * 1000).toLocaleString(language);
+  const time = asOf && dateAndTime(asOf);
   fill(place, scores && agreement(scores), asOf && h("p.prompt", t("counted_at", time)), isCounting && nothing("counting"));
   const again = () => place.isConnected && api("dashboard").then((data) => showAgreement(place, data), () => {});
   if (isCounting) setTimeout(again, COUNTING_MS);

@@ -25,6 +25,12 @@ export function t(name, value) {
   return Object.hasOwn(STRINGS, name) ? pick(STRINGS[name]).replace("{}", () => value) : name;
 }
 
+/** With a 24-hour clock in Bangla, where browsers would write "PM" in English. */
+export function dateAndTime(seconds) {
+  const format = { dateStyle: "medium", timeStyle: "short", hourCycle: pick([undefined, "h23"]) };
+  return new Date(seconds * 1000).toLocaleString(language, format);
+}
+
 export function number(value, digits = 0) {
   const fixed = { minimumFractionDigits: digits, maximumFractionDigits: digits };
   return value.toLocaleString(language, fixed);

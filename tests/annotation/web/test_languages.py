@@ -38,6 +38,12 @@ def test_every_string_that_the_scripts_name_is_in_both_languages(visit):
         assert english.count("{}") == bangla.count("{}"), english
 
 
+def test_a_time_in_bangla_has_no_english(visit):
+    script = "async () => (await import('/static/language.js')).dateAndTime(1.8e9)"
+    shown = visit("person", language="bn").page.evaluate(script)
+    assert "২০২৭" in shown and not re.search("[A-Za-z]", shown)
+
+
 @pytest.mark.parametrize(
     ("language", "reply", "shown"),
     [

@@ -1,7 +1,7 @@
 // What the list and the item's page share.
 
 import { h } from "../dom.js";
-import { language, t } from "../language.js";
+import { dateAndTime, t } from "../language.js";
 import "./strings.js";
 import { connection, unsent } from "../work/outbox.js";
 
@@ -24,8 +24,7 @@ export function correctionAddress(queue, id, card) {
 }
 
 export function when(seconds) {
-  const format = { dateStyle: "medium", timeStyle: "short" };
-  return seconds ? h("time", new Date(seconds * 1000).toLocaleString(language, format)) : null;
+  return seconds ? h("time", dateAndTime(seconds)) : null;
 }
 
 export const question = (tag, item) =>

@@ -1,3 +1,4 @@
+from bnqa.store.work import Wording, record_wording
 from bnqa.workspace import Workspace
 from tests.support import showcase
 from tests.support.annotators import invite
@@ -10,6 +11,8 @@ def test_search_prints_ids_that_show_takes(tmp_path):
     rina, _ = invite(workspace, "Rina")
     with workspace.store.write() as db:
         add_item(db, "-1234", "কবে \x1b[2J[red]\u202e\nখোলে?", showcase.BRIDGE)
+        by_chat = {"action": "proposed", "made_by": "model", "author": "chat 243311cc"}
+        record_wording(db, Wording(key="w", item_id="-1234", text="কবে?", **by_chat))
         add_label(db, "-1234", showcase.answer_of("১৯৯৮"), author=rina.author)
 
     def run(*arguments, check=True):
@@ -25,5 +28,6 @@ def test_search_prints_ids_that_show_takes(tmp_path):
     shown = run("show", "-1234").stdout
     assert run("show", "id:-1234").stdout == shown
     assert "Rina: labelled (answer)\n    answer: ১৯৯৮\n    summary: চার বছর" in shown
+    assert "  chat: proposed (verify, model)" in shown
     assert "\x1b" not in shown
     assert "No item has the id 99" in run("show", "99", check=False).stderr
