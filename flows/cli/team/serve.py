@@ -57,7 +57,7 @@ def invite(
         is_known = people.find(db, name) is not None
         person, token = people.invite(db, name, role.value if role else None)
         address = public_address(db, opened.settings.annotation)
-    notes = [f"{person.name} ({person.role}) appears in releases as {person.author}."]
+    notes = [f"{person.name} ({person.role}) has the pseudonym {person.author}."]
     if is_known:
         notes.append("Their earlier link no longer works.")
     notes.append("This link signs them in while `bnqa serve` runs.")
