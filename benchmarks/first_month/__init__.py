@@ -1,0 +1,1 @@
+"""A first month with bnqa, by the commands of docs/tutorial.md."""
