@@ -11,7 +11,7 @@ from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 from annotation.audit.auditors import standing
 from annotation.audit.parts import QUEUE_OF
 from annotation.audit.verdicts import CONFIRMED
-from bnqa.records import CHAT, Label, Task
+from bnqa.records import CHAT, WRITTEN, Label, Task
 from bnqa.store.agreement import CRITERIA
 from bnqa.store.history import in_force, latest_labels, oldest_first, standing_wordings
 from bnqa.store.retractions.conditions import SENT_BACK
@@ -54,6 +54,7 @@ class Event(Struct, kw_only=True, omit_defaults=True):
     suggestion_shown: bool = False
     is_planted: bool = False
     is_from_audit: bool = False  # the label or wording that a verdict of "right" gives
+    is_written: bool = False  # a question's first wording, from the Write screen
 
 
 def select_rows(table: Table, *columns: Any) -> Select[Any]:
@@ -130,6 +131,7 @@ def _of_wordings(rows: Rows) -> Iterator[Event]:
         else:
             said = {"question": row.text, "reason": row.reason, "made_by": row.made_by}
             event = _event(row, row.action, "verify", live, **said)
+            event.is_written = row.key == row.item_id and row.key.startswith(f"{WRITTEN}:")
             if row.author.startswith(f"{CHAT} "):  # the rest is a hash of its model and prompt
                 event.author = CHAT
             yield event

@@ -99,8 +99,9 @@ def _heading(event: "Event", names: Mapping[str, str]) -> str:
     action = _ACTIONS.get(event.action, event.action.replace("_", " "))
     if event.action == "sent_back":
         action += f" to {names.get(event.recipient or '', event.recipient)}"
+    action, queue = ("wrote", "write") if event.is_written else (action, event.queue)
     notes = {
-        event.queue: True,
+        queue: True,
         event.made_by: event.made_by != "human",
         "with a suggestion": event.suggestion_shown,
         "from an audit": event.is_from_audit,

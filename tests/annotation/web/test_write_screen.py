@@ -104,3 +104,20 @@ def test_a_repeated_question_comes_back_with_the_reason_and_can_be_changed(works
     tab.press("Enter")
     tab.wait('.notice[data-state="done"]')
     assert (written(workspace), tab(".unsaved").count()) == ({SECOND: MARKET.id}, 0)
+
+
+def test_a_writer_finds_their_question_in_browse_and_corrects_it(workspace, visit, articles):
+    tab = visit("writer")
+    tab.open("write")
+    tab.page.keyboard.type(FIRST)
+    tab.press("Enter")
+    tab.saved()
+    tab.open("browse")
+    tab("a[href^='#item/']").click()
+    expect(tab(".event")).to_contain_text("Wrote the question")
+    expect(tab(".event .tag")).to_have_text("Write questions")
+    tab.page.get_by_role("link", name="Correct", exact=True).click()
+    tab("textarea").fill(SECOND)
+    tab.press("Enter")
+    expect(tab(".event")).to_have_count(2)
+    assert list(written(workspace)) == [SECOND]

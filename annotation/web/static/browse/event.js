@@ -35,14 +35,15 @@ export function eventEntry(event, { item, names }, controls) {
     isReplaced && "replaced",
   ];
   const showsQuestion = event.queue === "verify" || event.question !== item.question;
+  const [action, queue] = event.is_written ? ["wrote", "write"] : [event.action, event.queue];
   return h(
     isReplaced ? "li.event.past" : "li.event",
     { "data-action": event.action },
-    h(".row", h("b", nameOf(event.author, names)), h("span", t(`event ${event.action}`))),
+    h(".row", h("b", nameOf(event.author, names)), h("span", t(`event ${action}`))),
     h(
       ".row.prompt",
       when(event.at),
-      h("span.tag", t(`queue ${event.queue}`)),
+      h("span.tag", t(`queue ${queue}`)),
       notes.filter(Boolean).map((note) => h("span.tag", t(`event ${note}`))),
     ),
     showsQuestion && event.question && bangla(event.question),

@@ -52,6 +52,7 @@ addStrings({
   "state stale": ["Reworded after its answer", "উত্তরের পরে প্রশ্ন বদলেছে"],
   "state sent_back": ["Sent back", "ফেরত পাঠানো"],
   "event proposed": ["Proposed the question", "প্রশ্ন প্রস্তাব করেছেন"],
+  "event wrote": ["Wrote the question", "প্রশ্নটি লিখেছেন"],
   "event verified": ["Saved the question", "প্রশ্ন জমা দিয়েছেন"],
   "event rejected": ["Rejected the question", "প্রশ্ন বাতিল করেছেন"],
   "event labelled": ["Answered", "উত্তর দিয়েছেন"],

@@ -1,4 +1,5 @@
 from bnqa.store.work import Wording, record_wording
+from bnqa.store.written import add_written, written_id
 from bnqa.workspace import Workspace
 from tests.support import showcase
 from tests.support.annotators import invite
@@ -31,3 +32,11 @@ def test_search_prints_ids_that_show_takes(tmp_path):
     assert "  chat: proposed (verify, model)" in shown
     assert "\x1b" not in shown
     assert "No item has the id 99" in run("show", "99", check=False).stderr
+
+
+def test_show_says_who_wrote_a_question(tmp_path):
+    workspace = showcase.fill(Workspace.create(tmp_path, {}), showcase.add_dispute)
+    rina, item = invite(workspace, "Rina")[0], written_id("one")
+    with workspace.store.write() as db:
+        add_written(db, item, showcase.BRIDGE.id, "এটি কত পুরোনো?", rina.author, 5)
+    assert "Rina: wrote (write)\n" in bnqa("show", item, "--workspace", tmp_path).stdout
