@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.first_month.services import made_up_corpus, services
-from benchmarks.first_month.team import WRITTEN, Member, work
+from benchmarks.first_month.team import Member, work
 from benchmarks.first_month.tutorial import SERVERS, Terminal, sections
 from tasks.release.pages.own_sections import TOPICS
 from tests.support.corpus import Corpus
@@ -44,12 +44,13 @@ class Month:
         self.chad = Member(links[2], self.corpus, is_careless=True)
         work("audit-translations", self.rina, self.mitu)
         work("verify", self.rina, self.mitu, self.chad)
-        work("write", self.mitu, limit=WRITTEN)
+        self.mitu.write_in_chromium()
 
     def audit_and_label(self) -> None:
         for queue in ("audit", "audit-multi"):
             work(queue, self.rina, self.mitu)
             self.rina.mark_checks()
+        self.rina.label_in_chromium()
         for queue in ("answer", "multi"):
             work(queue, self.rina, self.mitu, self.chad)
 
@@ -86,7 +87,7 @@ def first_month(folder: Path, programs: Path, questions: int, skip: list[str]) -
                             timed(partial(terminal.run, line))
                 if heading in month.after:
                     timed(month.after[heading], f"the team, after {heading!r}")
-    return {"seconds": times, "hub": outside.hub, "printed": terminal.printed}
+    return {"seconds": times, "hub": outside.hub}
 
 
 def main() -> None:

@@ -1,14 +1,18 @@
 """A simulated team, which works through the app's API with the links that `bnqa invite` printed."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import cycle
 
 import httpx
+from playwright.sync_api import Page
 
 from tests.support.annotators import Annotator, action
+from tests.support.browser import chromium
 from tests.support.corpus import Corpus
 
-WRITTEN, SECONDS = 5, 30
+SECONDS = 30
 
 
 class Member(Annotator):
@@ -31,8 +35,6 @@ class Member(Annotator):
     def _decide(self, queue: str, card: dict) -> tuple[str, dict]:
         if queue == "verify":
             return "accept", {"text": card["question"]}
-        if queue == "write":
-            return "write", {"text": f"{card['title']} কোথায় অবস্থিত?"}
         known = self.key.get(card["question"])
         if queue.startswith("audit"):
             return "judge", {"marks": {one: self._is_right(card, one) for one in card["parts"]}}
@@ -58,19 +60,42 @@ class Member(Annotator):
             return [texts[0][start:end] for start, end in label["answers"]] == [known["answer"]]
         return any(texts[at][start:end] in known["summary"] for at, start, end in label["summary"])
 
+    @contextmanager
+    def _screen(self, queue: str) -> Iterator[Page]:
+        with chromium() as browser:
+            page = browser.new_page()
+            page.goto(self.link)
+            page.click(f'.tile[href="#{queue}"]')
+            yield page
+            page.wait_for_selector('.status[data-state="saved"]:not(:empty)')
+            with page.expect_response(f"**/api/queues/{queue}"):  # frees the items that it holds
+                page.click("a.brand")
+
+    def write_in_chromium(self) -> None:
+        with self._screen("write") as page:
+            page.fill("textarea", f"{page.inner_text('.write h1')} কোথায় অবস্থিত?")
+            page.keyboard.press("Enter")
+
+    def label_in_chromium(self) -> None:
+        with self._screen("answer") as page:
+            known = self.key[page.inner_text("h1.question")]
+            page.keyboard.press("/")
+            page.keyboard.insert_text(f"{known['answer']}।")
+            for key in ("Escape", "ArrowRight", "Enter"):
+                page.keyboard.press(key)
+
     def mark_checks(self) -> None:
         for one in self.client.get("/api/checks/proposed").json()["entries"]:
             marking = {name: one[name] for name in ("item", "task", "seen")}
             self.client.post("/api/checks", json=marking).raise_for_status()
 
 
-def work(queue: str, *members: Member, limit: int = 10**6) -> int:
-    """They take turns until the queue has nothing for any of them. Returns the items done."""
+def work(queue: str, *members: Member) -> None:
+    """They take turns until the queue has nothing for any of them."""
     done = idle = 0
     for member in cycle(members):
-        if done == limit or idle == len(members):
+        if idle == len(members):
             break
         found = member.do_one(queue)
         done, idle = done + found, 0 if found else idle + 1
     print(f"{queue}: {done} items", flush=True)
-    return done
