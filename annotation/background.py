@@ -1,18 +1,40 @@
 """Work that takes too long for a request to wait for."""
 
 import logging
+import multiprocessing
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 from sqlalchemy import Connection, select
 
+from bnqa.processes import start_worker
+from bnqa.settings import Settings
+from bnqa.store.identity import open_store
 from bnqa.store.schema.core import items
+from bnqa.workspace import Workspace
 
 LARGE_ITEMS = 20_000  # at which reading every item takes about a third of a second
 
 
 def is_large(db: Connection) -> bool:
     return db.scalar(select(items.c.id).offset(LARGE_ITEMS).limit(1)) is not None
+
+
+def run_in_worker(work: Callable[[Workspace], None], workspace: Workspace) -> None:
+    """In another process, since a thread that runs Python for long slows every request."""
+    given = work, workspace.root, workspace.settings
+    # A daemon, so that a server that is stopped does not wait for it.
+    worker = multiprocessing.get_context("spawn").Process(target=_work, args=given, daemon=True)
+    worker.start()
+    worker.join()
+    if (worker.exitcode or 0) > 0:  # less than 0 is a signal, as from Ctrl-C
+        raise ChildProcessError("The worker failed, and has printed the cause.")
+
+
+def _work(work: Callable[[Workspace], None], root: Path, settings: Settings) -> None:
+    start_worker()
+    work(Workspace(root, settings, open_store(root, settings.run.store, "usual")))
 
 
 class Job:

@@ -7,12 +7,13 @@ app's, the other facts of every item are compared with their checksums.
 import logging
 import time
 import zlib
+from contextlib import suppress
 from sqlite3 import Connection as Index
 from typing import Any
 
 import msgspec
-from filelock import FileLock
-from sqlalchemy import Connection, Text, func, select, type_coerce
+from filelock import AcquireReturnProxy, FileLock, Timeout
+from sqlalchemy import Connection, Table, Text, func, select, type_coerce
 
 from annotation.browse.events import HISTORY_TABLES, IS_PSEUDO_LABEL, item_column, select_rows
 from annotation.browse.index import FILE, entries_of, open_index, predictors_of
@@ -25,6 +26,7 @@ from bnqa.workspace import Workspace
 
 _BATCH = 1000
 _LOG_EVERY = 50_000
+_LOG_SECONDS = 10
 
 _PREDICTION = predictions.c.predictor + predictions.c.document_id
 _PREDICTIONS = select(
@@ -39,22 +41,55 @@ log = logging.getLogger("bnqa")
 
 
 def update_index(workspace: Workspace) -> None:
-    with open_index(workspace) as index, FileLock(workspace.cache / f"{FILE}.lock"):
+    with open_index(workspace) as index, _lock(workspace, index):
         index.execute("PRAGMA cache_size = -100000")  # entries go in in scattered order
         with workspace.store.read() as db, index:
             if not _is_of_this_store(db, index):
                 _clear(index)
             _queue_new_work(db, index)
-            epoch = get_metadata(db, TALLY, {}).get("epoch", "")
-            if _note(index, "epoch") != epoch:
+            if _note(index, "epoch") != (epoch := _epoch(db)):
                 _queue_changed_facts(db, index)
                 _set_note(index, "epoch", epoch)
-        (left,) = index.execute("SELECT count(*) FROM pending").fetchone()
+        left = _count_pending(index)
         for done in range(0, left, _BATCH):
             if done % _LOG_EVERY == 0 and left > _LOG_EVERY:
                 log.info("Indexing for search: %s of %s items", f"{done:,}", f"{left:,}")
             with workspace.store.read() as db, index:
                 _index_batch(db, index)
+
+
+def is_far_behind(workspace: Workspace) -> bool:
+    """Whether an update would take more than a moment."""
+    with open_index(workspace) as index, workspace.store.read() as db:
+        if not _is_of_this_store(db, index) or _note(index, "epoch") != _epoch(db):
+            return True
+        new = sum(
+            (db.scalar(select(func.max(table.c.id))) or 0) - _last_known(index, table)
+            for table in HISTORY_TABLES
+        )
+        return new + _count_pending(index) > _BATCH
+
+
+def _lock(workspace: Workspace, index: Index) -> AcquireReturnProxy:
+    lock, seconds = FileLock(workspace.cache / f"{FILE}.lock"), 1
+    while True:
+        with suppress(Timeout):
+            return lock.acquire(timeout=seconds)
+        left = f": {count:,} items are left" if (count := _count_pending(index)) else ""
+        log.info("Waiting for the app or another search to update the search index%s", left)
+        seconds = _LOG_SECONDS
+
+
+def _epoch(db: Connection) -> str:
+    return get_metadata(db, TALLY, {}).get("epoch", "")
+
+
+def _count_pending(index: Index) -> int:
+    return index.execute("SELECT count(*) FROM pending").fetchone()[0]
+
+
+def _last_known(index: Index, table: Table) -> int:
+    return (_note(index, table.name) or [0])[0]
 
 
 def _note(index: Index, name: str) -> Any:
@@ -93,7 +128,7 @@ def _queue_new_work(db: Connection, index: Index) -> None:
         last = db.execute(
             select(*table.c["id", "key"]).order_by(table.c.id.desc()).limit(1)
         ).first()
-        known = (_note(index, table.name) or [0])[0]
+        known = _last_known(index, table)
         if last is None or last.id == known:
             continue
         if not is_first:

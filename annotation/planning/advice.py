@@ -39,9 +39,14 @@ class Plan(NamedTuple):
     first: Advice
 
 
-def read_plan(db: Connection, workspace: Workspace, paces: Mapping[str, float] = {}) -> Plan:
+def read_plan(
+    db: Connection,
+    workspace: Workspace,
+    paces: Mapping[str, float] = {},
+    found: Counts | None = None,
+) -> Plan:
     """`paces` are the measured seconds an item, by queue. They affect only the steps' hours."""
-    found, audits = counts(db, workspace), read_audits(db)
+    found, audits = found or counts(db, workspace), read_audits(db)
     backlog = read_backlog(db, workspace.settings, found, audits)
     steps = make_steps(backlog, paces)
     # There are nearly always articles to write on, which must not hide the advice to build.

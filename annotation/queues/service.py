@@ -1,5 +1,6 @@
 """One request of a tab: save its action and lease its next items, in one transaction."""
 
+import threading
 import time
 
 from sqlalchemy import Connection
@@ -31,7 +32,8 @@ class AnnotationService:
         self._workspace, self._store, self._settings = workspace, store, settings
         self._seconds = settings.lease_minutes * 60
         self.documents = DocumentCache(store)
-        self._shortlists = {queue: Shortlist(store, queue, settings) for queue in QUEUES.values()}
+        lock = threading.Lock()
+        self._shortlists = {one: Shortlist(store, one, settings, lock) for one in QUEUES.values()}
         self._pages: dict[tuple[Queue, str], int | str] = {}  # the article that each person is on
         self._was_suggested: dict[tuple[Queue, str], bool] = {}  # on each one's last real item
         self._audits = LiveAudits(workspace)
@@ -85,6 +87,8 @@ class AnnotationService:
             with self._store.read() as db:
                 if not has_work(db, self._workspace, queue):
                     return Reply(state="done", feedback=feedback)
+            if not (is_audit or self._shortlists[queue].is_ready(author)):
+                return Reply(feedback=feedback)
         for _ in range(_REFILLS if is_empty else 0):
             if new or not (is_audit or self._shortlists[queue].refill(author)):
                 break

@@ -5,6 +5,7 @@ out of date, so the store is checked again when it is taken.
 """
 
 import logging
+import random
 import threading
 import time
 from collections import Counter, deque
@@ -101,12 +102,12 @@ def _best_pages(queue: Queue, done: Condition) -> Select[*tuple[Any, ...]]:
     return first.order_by(placed.c.place)
 
 
-def _temporary_entries(db: Connection, queue: Queue, author: str) -> list[QueueEntry]:
-    """Any few training pages of a large store. Held-out ones must wait for the random draw."""
-    if queue.done is None or (db.scalar(select(func.max(pages.c.id))) or 0) < LARGE:
-        return []
+def _temporary_entries(db: Connection, queue: Queue, author: str, last: int) -> list[QueueEntry]:
+    """A few training pages from a random range. Held-out ones must wait for the random draw."""
+    first = random.randint(0, last - LARGE)
     training = exists().where(pages.c.id == items.c.page_id, pages.c.split == "train")
     query = queue.select(items.c.page_id).where(queue.open, queue.free, training).limit(3)
+    query = query.where(items.c.page_id.between(first, first + LARGE))
     return [
         QueueEntry(page, stay=True)
         for page in db.scalars(query, {"me": author, "now": time.time()})
@@ -116,7 +117,15 @@ def _temporary_entries(db: Connection, queue: Queue, author: str) -> list[QueueE
 class Shortlist:
     """One queue's next entries, shared by everybody."""
 
-    def __init__(self, store: Store, queue: Queue, settings: AnnotationSettings) -> None:
+    def __init__(
+        self,
+        store: Store,
+        queue: Queue,
+        settings: AnnotationSettings,
+        one_at_a_time: threading.Lock,
+    ) -> None:
+        """The queues share `one_at_a_time`, so that ordering leaves a core for the requests."""
+        self._one_at_a_time = one_at_a_time
         self._store, self._queue, self._settings = store, queue, settings
         self._entries: deque[QueueEntry] = deque()
         self._taken: set[int | str] = set()
@@ -131,15 +140,24 @@ class Shortlist:
             self._taken.add(self._entries[0].target)
             return self._entries.popleft()
 
+    def is_ready(self, author: str) -> bool:
+        """False while a large store's first order is being made, and nothing can be served."""
+        if self._made_at or self._entries or self._queue.done is None:
+            return True
+        with self._store.read() as db:
+            last = db.scalar(select(func.max(pages.c.id))) or 0
+            if last < LARGE:
+                return True
+            entries = _temporary_entries(db, self._queue, author, last)
+        with self._editing:
+            self._entries += entries
+        self.refresh(author)
+        return bool(entries)
+
     def refill(self, author: str) -> bool:
         """Wait for entries. False if the store has none for this person."""
-        if not self._made_at:
-            with self._store.read() as db:
-                entries = _temporary_entries(db, self._queue, author)
-            with self._editing:
-                self._entries += entries
-            if entries:
-                return True
+        if self._entries:
+            return True
         with self._ordering:
             return bool(self._entries) or self._reorder(author)
 
@@ -151,7 +169,8 @@ class Shortlist:
 
     def _in_background(self, author: str) -> None:
         try:
-            self._reorder(author)
+            with self._one_at_a_time:
+                self._reorder(author)
         except Exception:
             log.exception("Could not order the %s queue.", self._queue.name)
         finally:

@@ -49,13 +49,17 @@ class Counts(NamedTuple):
 
 
 def counts(db: Connection, workspace: Workspace) -> Counts:
-    if tally := _cached(db, workspace):
-        return _complete(db, workspace, tally)
-    if recent := _recent(workspace):
-        return recent
+    if found := kept_counts(db, workspace):
+        return found
     if db.scalar(select(items.c.id).offset(3 * _SLOW_ITEMS).limit(1)):
         logging.getLogger("bnqa").info("The store has changed: counting its items again")
     return _complete(db, workspace, _recount(db, workspace))
+
+
+def kept_counts(db: Connection, workspace: Workspace) -> Counts | None:
+    """None if every item would have to be read."""
+    tally = _cached(db, workspace)
+    return _complete(db, workspace, tally) if tally else _recent(workspace)
 
 
 def _complete(db: Connection, workspace: Workspace, tally: Counter[str]) -> Counts:

@@ -19,13 +19,13 @@ from annotation.planning.advice import first_work, read_plan
 from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Turn
 from annotation.queues.reopening import find_rulings
-from annotation.queues.tally import counts
 from annotation.web.browsing import browse_routes
 from annotation.web.context import Context, json_reply
 from annotation.web.dashboard import dashboard, recent_agreement
 from annotation.web.guard import Guard
 from annotation.web.guidelines import guidelines_routes
 from annotation.web.quality import quality_routes
+from annotation.web.recent import LastCounts
 from annotation.web.team import team_routes
 from annotation.web.writing import writing_routes
 from bnqa.bangla import look_alikes
@@ -58,7 +58,7 @@ def create_app(
     context = Context(workspace)
     service, signed_in = context.service, context.signed_in
     service.warm_up()
-    agreement = recent_agreement(workspace)
+    counts, agreement = LastCounts(workspace), recent_agreement(workspace)
 
     app = FastAPI(openapi_url=None)
     if any_address or hosts or settings.url:  # on loopback, compressing only costs time
@@ -108,7 +108,7 @@ def create_app(
     def queues(request: Request) -> Response:
         person = signed_in(request)
         with store.read() as db:
-            waiting = service.with_checks(db, person.author, counts(db, workspace).queues)
+            waiting = service.with_checks(db, person.author, counts.read(db).queues)
         return json_reply(
             {name: count for name, count in waiting.items() if _may_work(person, name)}
         )
@@ -117,7 +117,7 @@ def create_app(
     def first_step(request: Request) -> Response:
         person = signed_in(request)
         with store.read() as db:
-            plan = read_plan(db, workspace)
+            plan = read_plan(db, workspace, found=counts.read(db))
         if person.role == "admin":
             return json_reply(plan.first)
         own = {name: count for name, count in plan.counts.queues.items() if _may_work(person, name)}
@@ -133,7 +133,7 @@ def create_app(
     def figures(request: Request) -> Response:
         context.admin(request)
         with store.read() as db:
-            return json_reply(dashboard(db, workspace, agreement))
+            return json_reply(dashboard(db, workspace, counts.read(db), agreement))
 
     @app.get("/api/rulings")
     def rulings(request: Request, search: str = "") -> Response:

@@ -7,10 +7,10 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from sqlalchemy import Connection
 
-from annotation.background import Job, is_large
+from annotation.background import Job, is_large, run_in_worker
 from annotation.browse import sending_back
 from annotation.browse.index import FILE
-from annotation.browse.indexing import update_index
+from annotation.browse.indexing import is_far_behind, update_index
 from annotation.browse.items import Item, read_items, resolve_id
 from annotation.browse.search import read_query, search
 from annotation.browse.visibility import (
@@ -22,6 +22,7 @@ from annotation.errors import BilingualError
 from annotation.people import Person, names_of
 from annotation.web.context import Context, json_reply
 from bnqa.store.views import record_views
+from bnqa.workspace import Workspace
 
 _WAIT_FOR_INDEX = 0.05  # seconds; enough for the work saved since the last search
 
@@ -38,9 +39,16 @@ def _visible_item(db: Connection, person: Person, given: str) -> Item:
     )
 
 
+def _update_large_index(workspace: Workspace) -> None:
+    if is_far_behind(workspace):
+        run_in_worker(update_index, workspace)
+    else:
+        update_index(workspace)
+
+
 def browse_routes(context: Context) -> APIRouter:
     router, workspace, service = APIRouter(), context.workspace, context.service
-    indexing = Job(lambda: update_index(workspace), "update the search index")
+    indexing = Job(lambda: _update_large_index(workspace), "update the search index")
     with context.store.read() as db:
         if is_large(db) and not (workspace.cache / FILE).exists():
             indexing.request()

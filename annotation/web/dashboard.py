@@ -12,6 +12,7 @@ from annotation.people import names_of
 from annotation.planning.advice import read_plan
 from annotation.planning.pace import DAY, RECENT_DAYS, mean_seconds, measured_paces, read_work
 from annotation.planning.steps import Step
+from annotation.queues.tally import Counts
 from annotation.web.recent import Recent
 from bnqa.store.agreement import Agreement, agreement, rating_results
 from bnqa.store.schema.audit import audit_cards
@@ -87,9 +88,11 @@ def recent_agreement(workspace: Workspace) -> Recent[Agreements]:
     return Recent(workspace, "agreement", count, Agreements)
 
 
-def dashboard(db: Connection, workspace: Workspace, agreed: Recent[Agreements]) -> dict[str, Any]:
+def dashboard(
+    db: Connection, workspace: Workspace, found: Counts, agreed: Recent[Agreements]
+) -> dict[str, Any]:
     worked = read_work(db)
-    plan = read_plan(db, workspace, measured_paces(worked))
+    plan = read_plan(db, workspace, measured_paces(worked), found)
     figures = {
         "funnel": plan.counts.funnel,
         "paces": _paces(db, worked),

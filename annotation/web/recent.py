@@ -9,6 +9,7 @@ import msgspec
 from sqlalchemy import Connection
 
 from annotation.background import Job, is_large
+from annotation.queues.tally import Counts, counts, kept_counts
 from bnqa.files import replacing
 from bnqa.workspace import Workspace
 
@@ -58,3 +59,26 @@ class Recent(Generic[T]):
             self._last = Reading(self._count(db), time.time())
         with suppress(OSError), replacing(self._path) as scratch:
             scratch.write_bytes(msgspec.json.encode(self._last[:2]))
+
+
+class LastCounts:
+    """The queues' counts. After another process has written, the last until they are recounted."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._job = workspace, Job(self._recount, "count the items")
+        self._last: Counts | None = None
+        with workspace.store.read() as db:
+            if is_large(db):
+                self._job.request()
+
+    def read(self, db: Connection) -> Counts:
+        found = kept_counts(db, self._workspace)
+        if found is None and self._last and is_large(db):
+            self._job.request()
+            return self._last
+        self._last = found = found or counts(db, self._workspace)
+        return found
+
+    def _recount(self) -> None:
+        with self._workspace.store.read() as db:
+            self._last = counts(db, self._workspace)

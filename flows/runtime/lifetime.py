@@ -1,27 +1,17 @@
-"""Processes that end with the one that started them, even if that one gets SIGKILL."""
+"""Flow runs that end with `bnqa deploy`, even if that gets SIGKILL."""
 
 import fcntl
 import os
 import signal
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from bnqa.processes import exit_after
+
 _DEPLOY_LOCK = "FLOWS_DEPLOY_LOCK"
 _SECONDS_TO_REPORT = 5
-
-
-def exit_after(*steps: Callable[[], object]) -> None:
-    """Run the steps in a background thread, then exit this process. The first step blocks."""
-
-    def watch() -> None:
-        for step in steps:
-            step()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
 
 
 @contextmanager

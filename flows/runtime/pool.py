@@ -2,13 +2,12 @@
 
 import multiprocessing
 import os
-import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from typing import TypeVar
 
-from flows.runtime.lifetime import exit_after
+from bnqa.processes import start_worker
 
 Batch = TypeVar("Batch")
 Result = TypeVar("Result")
@@ -20,14 +19,7 @@ def core_count(workers: int = 0) -> int:
 
 def process_pool(workers: int) -> ProcessPoolExecutor:
     context = multiprocessing.get_context("spawn")
-    return ProcessPoolExecutor(workers, mp_context=context, initializer=_start_worker)
-
-
-def _start_worker() -> None:
-    os.nice(10)  # lower than the web app and `status`, which people wait for
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a worker without a traceback
-    if parent := multiprocessing.parent_process():
-        exit_after(parent.join)
+    return ProcessPoolExecutor(workers, mp_context=context, initializer=start_worker)
 
 
 def in_order(

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from bnqa.errors import UserError
 from bnqa.garbage import collector_paused
-from flows.runtime.lifetime import exit_after
+from bnqa.processes import exit_after
 
 log = logging.getLogger("bnqa")
 

@@ -2,9 +2,11 @@ import shutil
 from datetime import date, datetime
 
 import pytest
+from filelock import FileLock
 from sqlalchemy import delete, update
 
 from annotation import background
+from annotation.browse import indexing
 from annotation.browse.index import FILE
 from annotation.browse.indexing import update_index
 from annotation.browse.search import Query
@@ -139,6 +141,20 @@ def test_the_index_follows_a_store_that_was_replaced_by_an_older_copy(workspace,
     shutil.copy(tmp_path / STORE_FILE, workspace.root)
     assert answered() == []
     assert search_index(workspace, Query(since=date.min, until=date.max)).total == 1
+
+
+def test_a_search_says_that_it_waits_for_another_indexer(workspace, monkeypatch):
+    showcase.fill(workspace, showcase.add_dispute)
+    update_index(workspace)
+    assert not indexing.is_far_behind(workspace)
+    showcase.fill(workspace, showcase.add_suggested)
+    assert indexing.is_far_behind(workspace)
+    said, other = [], FileLock(workspace.cache / f"{FILE}.lock")
+    other.acquire()
+    monkeypatch.setattr(indexing.log, "info", lambda text, *_: (said.append(text), other.release()))
+    update_index(workspace)
+    assert said[0].startswith("Waiting for the app")
+    assert not indexing.is_far_behind(workspace)
 
 
 def test_a_large_store_is_indexed_in_the_background(admin, monkeypatch):

@@ -214,6 +214,19 @@ def test_a_large_store_serves_training_items_until_it_is_ordered(workspace, join
     ordered.set()
 
 
+def test_a_large_store_s_page_asks_again_until_it_is_ordered(workspace, join, monkeypatch):
+    add_pages(workspace, "test", 4)
+    may_order, order = threading.Event(), shortlist.order
+    monkeypatch.setattr(shortlist, "LARGE", 4)
+    monkeypatch.setattr(shortlist, "order", lambda *given: may_order.wait() and order(*given))
+    person = join("person")
+    reply = person.turn("answer", want=1)
+    may_order.set()
+    assert (reply["state"], reply["cards"]) == ("open", [])
+    while not (reply := person.turn("answer", want=1))["cards"]:
+        assert reply["state"] == "open"
+
+
 def test_a_question_s_word_is_offered_whole_unless_its_stem_finds_more(workspace, join):
     with workspace.store.write() as db:
         add_item(db, "a", "ঢাকার সাগর", article("ঢাকা", "ঢাকা থেকে সাগর দূরে।"), split="train")

@@ -8,6 +8,7 @@ from annotation import background
 from annotation.queues import auditing
 from annotation.web import dashboard, recent
 from tests.support import showcase
+from tests.support.auditing import add_questions
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +40,23 @@ def test_the_dashboard_shows_the_last_agreement_while_it_counts(workspace, join,
         scores, as_of, is_counting = restarted.read(db)
     assert (scores["answer"].items, as_of, is_counting) == (1, first["agreement_as_of"], True)
     may_count.set()
+
+
+def test_the_queues_show_their_last_counts_until_a_change_is_counted(workspace, join, monkeypatch):
+    add_questions(workspace, 2)
+    person = join("Rina")
+
+    def waiting():
+        return person.client.get("/api/queues").json()["answer"]
+
+    assert waiting() == 2
+    may_count, count = threading.Event(), recent.counts
+    monkeypatch.setattr(recent, "counts", lambda *given: may_count.wait() and count(*given))
+    add_questions(workspace, 1, start=2)
+    assert waiting() == 2
+    may_count.set()
+    while (found := waiting()) != 3:
+        assert found == 2
 
 
 @pytest.mark.slow
