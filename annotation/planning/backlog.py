@@ -10,11 +10,14 @@ from annotation.audit.report import Audit
 from annotation.queues.breakdown import is_held_out, predictions_in
 from annotation.queues.definitions import QUEUES
 from annotation.queues.tally import Counts
+from annotation.team.checks.forecast import Extras, read_extras
 from bnqa.records import TRUSTED, WRITTEN
 from bnqa.settings import Settings
 from bnqa.store.database import get_metadata
 from bnqa.store.examples import is_askable, select_items
 from bnqa.store.schema.core import gold, items, labels, pages
+
+_LABELLING = "answer", "multi"
 
 
 class Questions(Struct, kw_only=True):
@@ -35,6 +38,7 @@ class Backlog(Struct, kw_only=True):
     multi: int = 0  # first labels
     multi_second_opinions: int = 0
     double_share: float = 0
+    extras: dict[str, Extras] = {}  # by queue
     can_predict: bool = False  # a build would predict new questions
     has_predictor: bool = False  # so, or predictions have been imported
     gold_lacking: int = 0  # before the reader can train; 0 if there is a predictor
@@ -73,6 +77,7 @@ def read_backlog(
         multi=max(multi, 0),
         multi_second_opinions=multi_seconds,
         double_share=settings.annotation.double_share,
+        extras={name: read_extras(db, QUEUES[name], settings.annotation) for name in _LABELLING},
         can_predict=can_predict,
         has_predictor=has_predictor,
         gold_lacking=0 if has_predictor else gold_lacking(db, settings),
@@ -82,7 +87,7 @@ def read_backlog(
 
 def _second_opinions(db: Connection) -> Counter[tuple[str, str]]:
     found: Counter[tuple[str, str]] = Counter()
-    for name in ("answer", "multi"):
+    for name in _LABELLING:
         queue = QUEUES[name]
         query = queue.select(func.count().filter(is_held_out), func.count().filter(~is_held_out))
         found[name, "held-out"], found[name, "train"] = db.execute(

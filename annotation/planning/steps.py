@@ -11,6 +11,7 @@ from annotation.audit.parts import QUEUE_OF, SUBJECTS
 from annotation.audit.report import Audit
 from annotation.planning.backlog import Backlog, expected_wrong
 from annotation.planning.pace import seconds_each
+from annotation.team.checks.forecast import Extras
 from annotation.writing import WRITE
 
 Goal = Literal[
@@ -42,11 +43,14 @@ class Step(Struct, frozen=True):
 
 def make_steps(backlog: Backlog, paces: Mapping[str, float]) -> list[Step]:
     steps: list[Step] = []
+    before: Counter[str] = Counter()
     for step in (*_audits(backlog.audits), *_labelling(backlog), *_others(backlog)):
         paced_as = "answer" if step.goal == "none" else step.queue  # it takes reading the article
-        if step.items:
-            hours = step.items * seconds_each(paced_as, paces) / 3600
-            steps.append(replace(step, hours=hours, measured=paced_as in paces))
+        extras, done = backlog.extras.get(step.queue, Extras()), before[step.queue]
+        before[step.queue] += step.items
+        if items := step.items + extras.among(done + step.items) - extras.among(done):
+            hours = items * seconds_each(paced_as, paces) / 3600
+            steps.append(replace(step, items=items, hours=hours, measured=paced_as in paces))
     return steps
 
 

@@ -142,6 +142,21 @@ def _first_suggestion(db: Connection, lease: Lease) -> Label | None:
     return db.scalar(shown.filter_by(**same).order_by(leases.c.taken_at).limit(1))
 
 
+@cache
+def _left(queue: Queue) -> Select[*tuple[Any, ...]]:
+    return _select_unseen(queue, ("done",), func.count()).where(~_is_admin)
+
+
+def checks_left(db: Connection, queue: Queue, author: str) -> int:
+    """How many checks the person can still be given."""
+    return db.execute(_left(queue), {"me": author}).scalar_one()
+
+
+def count_first_done(db: Connection, queue: str, author: str, most: int) -> int:
+    """How many items the person has finished in the queue, up to `most`."""
+    return db.execute(_FIRST_DONE, {"me": author, "name": queue, "most": most}).scalar_one()
+
+
 def checks_ahead(
     db: Connection, queue: Queue, author: str, waiting: int, settings: AnnotationSettings
 ) -> int:
@@ -152,7 +167,7 @@ def checks_ahead(
     progress = _progress(db, queue, author, settings)
     if progress is None:
         return 0
-    left = db.execute(_select_unseen(queue, ("done",), func.count()), {"me": author}).scalar_one()
+    left = checks_left(db, queue, author)
     practice = min(progress.practice_left("done"), left)
     done, ahead = progress.items("done"), 0
     while True:  # checks are items too, and so bring more checks
@@ -165,7 +180,7 @@ def checks_ahead(
 def double_share_of(db: Connection, lease: Lease, settings: AnnotationSettings) -> float:
     """A new person's labels get more second opinions, which measure them even without checks."""
     share, early = settings.double_share, settings.probation_items
-    values = {"me": lease.author, "name": lease.queue, "most": early}
     raised, item = in_probation(share), (QUEUES[lease.queue].task, lease.item_id)
     matters = is_drawn(*item, raised) and not is_drawn(*item, share)  # seldom, which saves a query
-    return raised if matters and db.execute(_FIRST_DONE, values).scalar_one() < early else share
+    is_new = matters and count_first_done(db, lease.queue, lease.author, early) < early
+    return raised if is_new else share
