@@ -16,6 +16,7 @@ from bnqa.keys import digest
 from bnqa.store.database import upsert
 from bnqa.store.schema.app import leases
 from bnqa.store.schema.audit import audit_batches, audit_cards, audit_rows, audit_verdicts
+from bnqa.store.schema.browse import views
 from bnqa.workspace import Workspace
 
 AHEAD = 40  # more cards would be drawn before the verdicts that should steer them
@@ -67,11 +68,12 @@ def assess_and_queue(
 
 
 def handed_out(db: Connection) -> int:
-    """The waiting cards that are on a screen or in a sheet, or that somebody has skipped."""
+    """The waiting cards that are on a screen or in a sheet, or were skipped or browsed."""
     is_held = (leases.c.state == "held") & (leases.c.expires_at > time.time())
     is_own = (leases.c.item_id == audit_cards.c.item_id) & (leases.c.card_id == audit_cards.c.id)
     is_out = exists().where(is_own, is_held | (leases.c.state == "skipped"))
-    query = select(func.count()).where(audit_cards.c.position.is_not(None), is_out)
+    is_viewed = exists().where(views.c.item_id == audit_cards.c.item_id)
+    query = select(func.count()).where(audit_cards.c.position.is_not(None), is_out | is_viewed)
     return db.execute(query).scalar_one()
 
 

@@ -28,7 +28,7 @@ from bnqa.records import TRUSTED, Task
 from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.examples import has_labels, is_accepted, is_askable, is_audited_as, is_verified
 from bnqa.store.retractions.conditions import RETRACTING, SENT_BACK, is_standing
-from bnqa.store.schema.app import leases, ratings, second_opinions
+from bnqa.store.schema.app import leases, people, ratings, second_opinions
 from bnqa.store.schema.audit import audit_cards, audit_verdicts
 from bnqa.store.schema.browse import views
 from bnqa.store.schema.core import (
@@ -60,6 +60,14 @@ def _has(table: Table, *conditions: Condition) -> Exists:
 def _among(table: Table, *conditions: Condition) -> Condition:
     """As `_has`, where the rows are so few that a search should start from them."""
     return items.c.id.in_(select(table.c.item_id).where(*conditions).correlate(None))
+
+
+_is_viewed = _has(views, views.c.author == AUTHOR)
+# A card without a verdict counts as wrong, so it must be left to somebody.
+_has_other_auditor = exists().where(
+    people.c.token_hash.is_not(None),
+    ~_has(views, views.c.author == people.c.author).correlate(people),
+)
 
 
 def work_table(kind: Kind) -> Table:
@@ -125,7 +133,7 @@ class Queue:
         """The person has not done, skipped or written it. A reworded question is a new one.
 
         So is a check that has lost its label, or nobody might be left to label it.
-        A blind item whose answers the person has browsed counts as seen.
+        A blind item or an audit's card counts as seen if the person has browsed its answers.
         """
         mine = and_(leases.c.author == AUTHOR, leases.c.question == self.question, _is_work)
         may_repeat = _was_retracted(self.kind)
@@ -133,10 +141,12 @@ class Queue:
             may_repeat &= leases.c.suggestion.is_(None) | _is_training.correlate(items)
         is_done = (leases.c.state == "done") & ~may_repeat
         is_new = ~self._leased(mine, is_done | (leases.c.state == "skipped")) & ~written_by(AUTHOR)
+        if self.kind == "audit":
+            return is_new & ~(_is_viewed & _has_other_auditor)
         if self.kind != "label":
             return is_new
         is_blind = ~_is_training.correlate(items) | has_labels(self.task)
-        return is_new & ~(_has(views, views.c.author == AUTHOR) & is_blind)
+        return is_new & ~(_is_viewed & is_blind)
 
     @cached_property
     def free(self) -> Condition:

@@ -133,3 +133,16 @@ def test_an_admin_who_saw_a_label_is_not_asked_for_the_second(workspace, join, l
     admin.act("answer", held, "answer", kind="none")
     with workspace.store.read() as db:
         assert db.scalar(select(labels.c.suggestion_shown).filter_by(author=admin.author))
+
+
+def test_an_audit_s_card_goes_to_somebody_who_has_not_browsed_its_item(workspace, join):
+    showcase.fill(workspace, showcase.add_suggested)
+    with workspace.store.write() as db:
+        predict(db, "opened", "১৯৯৮")
+        showcase.add_card(db, "opened", showcase.answer_of("১৯৯৪"))
+    admin = join("Lead", "admin")
+    page_of(admin, "opened")
+    assert admin.take("audit")["item"] == "opened"  # or nobody could judge it
+    other = join("Rina")
+    assert admin.turn("audit", want=1)["state"] == "others"
+    assert other.take("audit")["item"] == "opened"
