@@ -18,6 +18,7 @@ from sqlalchemy import select
 from annotation.queues.definitions import QUEUES
 from benchmarks.annotation.store import AUTHORS, team_workspace
 from benchmarks.annotation.timing import Timings
+from bnqa.store.agreement import CRITERIA
 from bnqa.store.schema.audit import audit_cards
 from bnqa.workspace import Workspace
 from tests.support.annotators import Annotator, Server, action
@@ -25,10 +26,16 @@ from tests.support.browsing import events_of, search, send_back
 
 REPEATS = 5
 VERDICTS = 40
+CHECKS = 20
 
 
 def time_queue(timed: Timings, person: Annotator, queue: str, when: str = "") -> None:
-    cards = timed(f"open {queue}{when}", person.turn, queue, want=3)["cards"]
+    began, reply = time.perf_counter(), timed(f"open {queue}{when}", person.turn, queue, want=3)
+    while reply["state"] == "open" and not reply["cards"]:
+        time.sleep(0.5)
+        reply = timed(f"open {queue}{when}", person.turn, queue, want=3)
+    cards = reply["cards"]
+    print(f"{queue}{when}: {len(cards)} items after {time.perf_counter() - began:.1f} s")
     for _ in range(REPEATS if cards else 0):
         card = cards.pop(0)
         done = action(card, "answer", kind="none")
@@ -36,6 +43,8 @@ def time_queue(timed: Timings, person: Annotator, queue: str, when: str = "") ->
             done = action(card, "accept", text=card["question"])
         elif queue == "write":
             done = action(card, "write", text=f"এটি কবে হয়েছিল {time.time_ns()}?")
+        elif queue == "rate":
+            done = action(card, "rate", **dict.fromkeys(CRITERIA, 4))
         turn = {"action": done, "want": 1, "holding": [one["lease"] for one in cards]}
         cards += timed(f"submit in {queue}{when}", person.turn, queue, **turn)["cards"]
         if not cards:
@@ -114,9 +123,10 @@ def time_changes(timed: Timings, admin: Annotator) -> None:
     def post(name: str, path: str, /, **body: object) -> dict:
         return timed(name, admin.client.post, f"/api/{path}", json=body).raise_for_status().json()
 
-    for hit in search(admin, split="train", state="settled")["hits"][:REPEATS]:
+    for hit in search(admin, split="train", state="settled")["hits"][:CHECKS]:
         timed("/api/checks/item", admin.client.get, "/api/checks/item", params={"item": hit["id"]})
-        post("unmark a check", "checks", item=hit["id"], marked=False)
+        for is_marked in (True, False, True):
+            post("mark or unmark a check", "checks", item=hit["id"], marked=is_marked)
     guest = post("invite", "team/invite", name="guest", renew=True)["author"]
     post("revoke", f"team/{guest}/revoke")
 
@@ -130,9 +140,9 @@ def time_app(timed: Timings, workspace: Workspace) -> None:
             Annotator(httpx.Client(base_url=server.url, timeout=120), workspace, *person)
             for person in (("admin", "admin"), (AUTHORS[0],))
         )
+        time_pages(timed, admin, annotator, ", just after the start")
         for queue in ("verify", "answer", "multi"):
             time_queue(timed, annotator, queue, ", just after the start")
-        time_pages(timed, admin, annotator, ", just after the start")
         while not search(admin)["is_complete"]:
             time.sleep(1)
         print(f"the search index is current after {time.perf_counter() - began:.0f} s")
@@ -141,8 +151,12 @@ def time_app(timed: Timings, workspace: Workspace) -> None:
                 time_queue(timed, admin, queue)
         time_audit(timed, workspace, admin)
         time_searches(timed, admin, annotator)
-        time_pages(timed, admin, annotator)
         time_changes(timed, admin)
+        time_pages(timed, admin, annotator)
+        with workspace.store.write():  # as an import does, this outdates the counts and the index
+            pass
+        time_pages(timed, admin, annotator, ", just after an import")
+        time_queue(timed, annotator, "verify", ", just after an import")
 
 
 def main() -> None:

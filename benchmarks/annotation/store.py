@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from sqlalchemy import String, cast, insert, literal, select, update
+from sqlalchemy import Connection, String, cast, func, insert, literal, select, update
 
 from annotation.audit.batches import open_audits
 from annotation.queues.tally import count_ahead
@@ -21,7 +21,15 @@ from bnqa.store.examples import is_verified
 from bnqa.store.identity import STORE_FILE
 from bnqa.store.pages import save_documents
 from bnqa.store.schema.app import leases, people
-from bnqa.store.schema.core import document_sets, hints, items, pages, predictions, wordings
+from bnqa.store.schema.core import (
+    document_sets,
+    documents,
+    hints,
+    items,
+    pages,
+    predictions,
+    wordings,
+)
 from bnqa.store.schema.wiki import links
 from bnqa.store.work import Judgement, append_labels
 from bnqa.workspace import Workspace
@@ -148,6 +156,17 @@ def fresh_workspace(
     return Workspace.create(root, {"simulated": True} | settings)
 
 
+def _add_writing_and_rating(db: Connection) -> None:
+    """Every page has its article to write on, and a few unverified questions were generated."""
+    own = select(items.c.document_id).where(items.c.page_id == pages.c.id).limit(1)
+    db.execute(update(pages).values(document_id=own.scalar_subquery()))
+    first = select(func.min(pages.c.id), pages.c.document_id).group_by(pages.c.document_id)
+    for page, document in db.execute(first).all():
+        db.execute(update(documents).filter_by(id=document).values(page_id=page))
+    some = items.c.verified_by.is_(None), items.c.page_id % 20 == 0
+    db.execute(update(items).where(*some).values(question_source="generated"))
+
+
 def team_workspace(root: Path, count: int) -> Workspace:
     """As a build leaves it: with an open audit, and with sets of an item's own article."""
     workspace = fresh_workspace(root, count, {}, 0.25, worked=True)
@@ -157,6 +176,7 @@ def team_workspace(root: Path, count: int) -> Workspace:
         db.execute(insert(document_sets).from_select(document_sets.c.keys(), sets))
         team = [{"author": author, "name": author, "role": "annotator"} for author in AUTHORS]
         db.execute(insert(people), team)
+        _add_writing_and_rating(db)
     open_audits(workspace, seed="benchmark")
     count_ahead(workspace)
     return workspace

@@ -20,7 +20,7 @@ class Timings:
         return result
 
     def report(self) -> None:
-        print(f"{'milliseconds':56} calls  median  slowest")
+        print(f"{'milliseconds':60} calls  median  slowest")
         for name, times in self._times.items():
             figures = f"{len(times):5} {statistics.median(times):7.0f} {max(times):8.0f}"
-            print(f"{name:56} {figures}{'  over the limit' * (max(times) > LIMIT_MS)}")
+            print(f"{name:60} {figures}{'  over the limit' * (max(times) > LIMIT_MS)}")
