@@ -33,9 +33,9 @@ def key_prefix(author: str) -> str:
     return f"{RETRACTING}{author}:"
 
 
-def starts_with(rows: FromClause, prefix: str) -> Condition:
+def starts_with(rows: FromClause, prefix: str, column: str = "key") -> Condition:
     """A range of keys, so that their index is used. `prefix` ends with a colon."""
-    return (rows.c.key > prefix) & (rows.c.key < f"{prefix[:-1]};")
+    return (rows.c[column] > prefix) & (rows.c[column] < f"{prefix[:-1]};")
 
 
 def has_content(table: Table, rows: FromClause) -> Condition:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from msgspec import Struct
-from sqlalchemy import Connection, Select, Table, case, exists, false, func, select
+from sqlalchemy import Connection, Select, Table, case, false, func, select
 
 from bnqa.store.retractions.conditions import (
     SUBJECT,
@@ -38,8 +38,14 @@ class Scope(Struct, frozen=True):
     def has_row(self, table: Table) -> Condition:
         return (table.c.author == self.author) & (table.c.created_at >= self.since)
 
-    def has_retraction(self, table: Table) -> Condition:
-        return starts_with(table, key_prefix(self.author)) & ~is_retracted(table, table, depth=1)
+    def retracted_keys(self, table: Table) -> Select[Any]:
+        """Of the rows that `bnqa retract` keeps out of force, whatever their dates."""
+        # Two ranges of indexes, so retractions that were undone cost no lookups.
+        prefix, rows = key_prefix(self.author), table.alias()
+        made = select(rows.c.key).where(starts_with(rows, prefix))
+        undone = select(rows.c.retracts).where(starts_with(rows, prefix, "retracts"))
+        live = table.alias()
+        return select(live.c.retracts).where(live.c.key.in_(made.except_(undone)))
 
     def reopened_rulings(self, db: Connection) -> list[Any]:
         """The retractions of rulings that the person's imported labels made, with `--replace`."""
@@ -54,12 +60,12 @@ def count_work(db: Connection, scope: Scope, *, retracted: bool = False) -> dict
     """The work in force, or `retracted`, by kind. Work that was corrected counts once."""
     found: dict[str, int] = {}
     for table, (kind, is_other, other) in _KINDS.items():
-        if retracted and not db.scalar(select(exists().where(scope.has_retraction(table)))):
+        keys, says = scope.retracted_keys(table), has_content(table, table)
+        if retracted and not db.scalar(keys.limit(1)):
             continue
-        says = has_content(table, table)
-        counted = ~is_retracted(table, table, with_person=False if retracted else None)
-        if retracted:
-            counted = (is_retracted(table, table, with_person=True) | ~says) & counted
+        is_out = table.c.key.in_(keys)
+        counted = is_out | ~says if retracted else ~is_out
+        counted &= ~is_retracted(table, table, with_person=False)
         latest = func.max(table.c.created_at)
         each = select(func.max(case((is_other, 1), else_=0)).label("is_other"))
         each = each.where(scope.has_row(table), table.c.retracts.is_(None), counted)

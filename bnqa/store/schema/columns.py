@@ -21,7 +21,7 @@ Name = String().with_variant(String(collation="C"), "postgresql")
 def retractions_index() -> Index:
     """Of the few rows of a history that name another in `retracts`."""
     only = text("retracts IS NOT NULL")
-    return Index(None, "retracts", sqlite_where=only, postgresql_where=only)
+    return Index(None, "retracts", "key", sqlite_where=only, postgresql_where=only)
 
 
 def unindexed(column: ColumnElement[str]) -> ColumnElement[str]:

@@ -266,8 +266,8 @@ def _add_retracting_people() -> None:
     op.create_index("ix_wordings_author_created_at", "wordings", ["author", "created_at"])
     only = sa.text("retracts IS NOT NULL")
     for table in ("wordings", "labels", "audit_verdicts", "ratings"):
-        name = f"ix_{table}_retracts"
-        op.create_index(name, table, ["retracts"], sqlite_where=only, postgresql_where=only)
+        name, columns = f"ix_{table}_retracts_key", ["retracts", "key"]
+        op.create_index(name, table, columns, sqlite_where=only, postgresql_where=only)
 
 
 def _add_article_leases() -> None:
