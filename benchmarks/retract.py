@@ -40,17 +40,18 @@ def time_preview(admin: Annotator) -> None:
     print(f"preview: {', '.join(waits)} ms; {reply}")
 
 
-def time_button(admin: Annotator, card: dict) -> None:
+def time_button(admin: Annotator, card: dict, undo: bool) -> None:
     """The server itself retracts, and so shares its process with the saves."""
     start, waits = time.perf_counter(), []
-    state = admin.client.post(f"/api/team/{AUTHOR}/retract", json={}).json()["state"]
+    state = admin.client.post(f"/api/team/{AUTHOR}/retract", json={"undo": undo}).json()["state"]
     replied = time.perf_counter() - start
     while state == "working":
         waits += save_and_undo(admin, card)
         state = admin.client.get(f"/api/team/{AUTHOR}/work").json()["state"]
     assert state == "done"
     print(
-        f"button: replied in {replied:.2f} s, ended in {time.perf_counter() - start:.1f} s; "
+        f"button{', undo' * undo}: replied in {replied:.2f} s, "
+        f"ended in {time.perf_counter() - start:.1f} s; "
         f"{len(waits)} saves, median {median(waits):.2f} s, longest {max(waits):.2f} s"
     )
 
@@ -64,8 +65,10 @@ def measure(workspace: Workspace) -> None:
         for what, options in (("retract", ()), ("undo", ("--undo",))):
             time_preview(admin)
             save_during(admin, card, what, *command, *options)
+        for undo in (False, True, False, True):
+            time_preview(admin)
+            time_button(admin, card, undo)
         time_preview(admin)
-        time_button(admin, card)
 
 
 def main() -> None:
