@@ -65,7 +65,7 @@ def measure(workspace: Workspace) -> None:
         for what, options in (("retract", ()), ("undo", ("--undo",))):
             time_preview(admin)
             save_during(admin, card, what, *command, *options)
-        for undo in (False, True, False, True):
+        for undo in (False, True, False):
             time_preview(admin)
             time_button(admin, card, undo)
         time_preview(admin)

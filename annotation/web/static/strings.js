@@ -68,7 +68,7 @@ export const STRINGS = {
   all_taken: ["All taken, for now", "আপাতত সব অন্যদের হাতে"],
   all_taken_means: ["Others have what is left. Whatever they leave comes back here.", "বাকি কাজ এখন অন্যরা করছেন। তাঁরা ছেড়ে দিলে তা এখানে ফিরে আসবে।"],
   all_others: ["Your part is done", "আপনার অংশ শেষ"],
-  all_others_means: ["You have done, written or skipped all that is left, so it needs somebody else.", "বাকি সবগুলো আপনি করেছেন, লিখেছেন বা এড়িয়ে গেছেন, তাই সেগুলো অন্য কাউকে দেখতে হবে।"],
+  all_others_means: ["You have done, written, skipped or seen the answers to all that is left, so it needs somebody else.", "বাকি সবগুলো আপনি করেছেন, লিখেছেন, এড়িয়ে গেছেন বা সেগুলোর উত্তর দেখেছেন, তাই সেগুলো অন্য কাউকে দেখতে হবে।"],
   all_disqualified: ["You cannot audit in this project", "এই প্রকল্পে আপনি আর নিরীক্ষা করতে পারবেন না"],
   all_disqualified_means: ["Some audit items are made wrong on purpose, and you marked too many of them right. Your audit verdicts no longer count. Your other work still does. Please tell the project's admin.", "নিরীক্ষার কিছু উত্তর ইচ্ছে করে ভুল রাখা হয়, আর আপনি তার অনেকগুলোকে ঠিক বলেছেন। তাই আপনার নিরীক্ষার রায়গুলো আর গণ্য হবে না। আপনার অন্য কাজ গণ্য হবে। প্রকল্পের অ্যাডমিনকে জানান।"],
   look_again: ["Look again", "আবার দেখুন"],
