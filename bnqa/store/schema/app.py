@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Column, Double, ForeignKey, Index, Integer, Table, Text
 
 from bnqa.records import Label, Task
-from bnqa.store.schema.columns import Json, Name, metadata, retractions_index
+from bnqa.store.schema.columns import Json, Name, metadata, partial_index, retractions_index
 from bnqa.store.schema.core import Names
 
 people = Table(
@@ -44,9 +44,8 @@ leases = Table(
     Column("slot", Integer),  # a check's number in its author's schedule
     Index(None, "item_id", "queue"),
     Index(None, "author", "queue", "state", "finished_at", "seconds"),
+    partial_index("ix_leases_checks", "author", not_null="purpose"),
 )
-_IS_CHECK = leases.c.purpose.is_not(None)
-Index("ix_leases_checks", leases.c.author, sqlite_where=_IS_CHECK, postgresql_where=_IS_CHECK)
 
 
 class Lease(NamedTuple):

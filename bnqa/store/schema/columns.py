@@ -3,7 +3,18 @@
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, Dialect, Index, MetaData, String, Text, TypeDecorator, text
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Dialect,
+    Index,
+    MetaData,
+    String,
+    Text,
+    TypeDecorator,
+    event,
+    text,
+)
 
 metadata = MetaData(
     naming_convention={
@@ -18,10 +29,21 @@ metadata = MetaData(
 Name = String().with_variant(String(collation="C"), "postgresql")
 
 
+def partial_index(name: str | None, *columns: str, not_null: str) -> Index:
+    """Of the rows that have a value in the column `not_null`."""
+    index = Index(name, *columns)
+
+    # Not `postgresql_where=`, with which every command would import PostgreSQL's dialect.
+    @event.listens_for(index, "before_create")
+    def restrict(_index: Index, db: Connection, **_: Any) -> None:
+        index.dialect_options[db.dialect.name]["where"] = text(f"{not_null} IS NOT NULL")
+
+    return index
+
+
 def retractions_index() -> Index:
     """Of the few rows of a history that name another in `retracts`."""
-    only = text("retracts IS NOT NULL")
-    return Index(None, "retracts", "key", sqlite_where=only, postgresql_where=only)
+    return partial_index(None, "retracts", "key", not_null="retracts")
 
 
 def unindexed(column: ColumnElement[str]) -> ColumnElement[str]:
