@@ -9,8 +9,10 @@ share a template, and the result for a pair never depends on the other questions
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
+
+from xxhash import xxh3_64_intdigest
 
 from bnqa.bangla.spelling import plain_spelling
 from bnqa.bangla.text import root, words
@@ -19,7 +21,8 @@ SHARED_FOR_ADDED_WORD = 3
 SHARED_FOR_CHANGED_WORD = 8
 LETTERS_FOR_TYPO = 5
 
-Words = tuple[str, ...]
+# A set of words, as the sum of their 64-bit hashes. Leaving a word out is one subtraction.
+Words = int
 
 
 class QuestionIndex:
@@ -34,31 +37,32 @@ class QuestionIndex:
     def add(self, questions: Iterable[str]) -> None:
         self._typos.clear()
         for question in questions:
-            letters, terms = _read(question)
+            letters, terms, rests = _read(question)
             self._same.setdefault(letters, question)
             self._same.setdefault(terms or letters, question)
-            for word, rest in _leave_one_out(terms):
+            for rest, word in rests.items():
                 self._but_one[rest].setdefault(word, question)
 
     def find(self, question: str) -> str | None:
         """A near-duplicate of `question` in the index, if there is one."""
         if not self._same:
             return None
-        letters, terms = _read(question)
+        letters, terms, rests = _read(question)
         if found := self._same.get(letters) or self._same.get(terms):
             return found
-        if len(terms) >= SHARED_FOR_ADDED_WORD and terms in self._but_one:
+        if len(rests) >= SHARED_FOR_ADDED_WORD and terms in self._but_one:
             return next(iter(self._but_one[terms].values()))
-        for word, rest in _leave_one_out(terms):
-            if len(rest) >= SHARED_FOR_ADDED_WORD and rest in self._same:
+        shared = len(rests) - 1
+        for rest in rests:
+            if shared >= SHARED_FOR_ADDED_WORD and rest in self._same:
                 return self._same[rest]
-            if rest in self._but_one and (found := self._changed(word, rest)):
+            if rest in self._but_one and (found := self._changed(rests[rest], rest, shared)):
                 return found
         return None
 
-    def _changed(self, word: str, rest: Words) -> str | None:
+    def _changed(self, word: str, rest: Words, shared: int) -> str | None:
         others = self._but_one[rest]
-        if len(rest) >= SHARED_FOR_CHANGED_WORD:
+        if shared >= SHARED_FOR_CHANGED_WORD:
             return next(iter(others.values()))
         if rest not in self._typos:
             self._typos[rest] = {form: others[other] for other in others for form in _forms(other)}
@@ -67,20 +71,22 @@ class QuestionIndex:
 
 
 @lru_cache(maxsize=1 << 18)
-def _plain(token: str) -> list[tuple[str, str]]:
-    return [(plain_spelling(one), plain_spelling(root(one))) for one in words(token)]
+def _plain(token: str) -> tuple[str, dict[str, Words]]:
+    """The token's letters, and its roots with their hashes."""
+    found = words(token)
+    roots = [plain_spelling(root(one)) for one in found]
+    return plain_spelling("".join(found)), {one: xxh3_64_intdigest(one.encode()) for one in roots}
 
 
 @lru_cache(maxsize=1024)  # a question is often looked up in several indexes
-def _read(question: str) -> tuple[str, Words]:
-    """The question's letters without spaces, and its distinct roots."""
-    plain = [word for token in question.split() for word in _plain(token)]
-    letters = "".join([whole for whole, _ in plain]) or question
-    return letters, tuple(sorted({bare for _, bare in plain}))
-
-
-def _leave_one_out(terms: Words) -> Iterator[tuple[str, Words]]:
-    return ((word, terms[:at] + terms[at + 1 :]) for at, word in enumerate(terms))
+def _read(question: str) -> tuple[str, Words, dict[Words, str]]:
+    """The question's letters without spaces, its distinct roots, and those without each root."""
+    letters, roots = "", {}
+    for own_letters, own_roots in map(_plain, question.split()):
+        letters += own_letters
+        roots.update(own_roots)
+    terms = sum(roots.values())
+    return letters or question, terms, {terms - roots[one]: one for one in sorted(roots)}
 
 
 def _forms(word: str) -> list[str]:
