@@ -11,6 +11,7 @@ from benchmarks.annotation.store import QUESTIONS_A_PAGE, articles, fresh_worksp
 from benchmarks.timing import timed
 from bnqa.formats.squad import freeze
 from bnqa.records import DATASETS
+from tasks.release.rows import CONTEXT_UTF8
 from tasks.release.writing.parquet import RowFile
 from tests.support.cli import COMMAND
 from tests.support.files import jsonl
@@ -36,6 +37,7 @@ def write_gold(folder: Path, dataset: str, rows: int) -> None:
             row |= {"summary_spans": [{"document": 0, "start": a, "end": b} for a, b in spans]}
             row |= {"answers": {"text": [answer], "answer_start": [text.index(answer)]}}
             article = {"title": f"{page}", "url": None, "context": documents[0]["text"]}
+            article[CONTEXT_UTF8] = article["context"].encode()
             file.add(row | ({"documents": documents} if dataset == "md-qbsum" else article))
             output = {"answer": answer} if dataset == "qa" else {"summary": text[: spans[0][1]]}
             said.append({"id": row["id"]} | output)

@@ -81,4 +81,5 @@ def held_out_rows(db: Connection) -> list[list[Any]]:
         texts.join_from(pages, documents, pages.c.id == documents.c.page_id),
     )
     # Sorted here, since databases order text differently.
-    return [sorted(map(tuple, db.execute(one.where(pages.c.split != "train")))) for one in queries]
+    found = (db.execute(one.where(pages.c.split != "train")).all() for one in queries)
+    return [sorted(map(tuple, rows)) for rows in found]

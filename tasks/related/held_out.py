@@ -27,7 +27,7 @@ class Source(NamedTuple):
     is_fetched: bool = False
 
     def identifiers(self) -> list[str | int]:
-        return [one for one in (_title_key(self.title), self.url, hash(self.text)) if one]
+        return list(filter(None, (_title_key(self.title), self.url, hash(self.text))))
 
 
 def closed_to(split: str) -> list[str]:
@@ -58,9 +58,10 @@ class HeldOut:
 
     def leaks_into(self, split: Split, source: Source) -> bool:
         """Whether the document is, or copies, one in a split that is more held out than `split`."""
-        found = (other for one in source.identifiers() for other in self._splits.get(one, ()))
-        if any(HELD_OUT_RANK[other] > HELD_OUT_RANK[split] for other in found):
-            return True
+        for identifier in source.identifiers():
+            for other in self._splits.get(identifier, ()):
+                if HELD_OUT_RANK[other] > HELD_OUT_RANK[split]:
+                    return True
         index = self._index(split, imported_only=source.is_fetched)
         return bool(len(index) and index.copied_by(_fingerprint(source.text)))
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import UNSET, Meta, Struct, UnsetType, ValidationError, convert
 
+from bnqa.bangla.articles import is_article_nfc
 from bnqa.bangla.text import is_nfc
 from tasks.release.candidates import GENERATED
 from tasks.release.layout import HUMAN
@@ -79,7 +80,7 @@ def check_normal_form(row: Row, passed: set[int]) -> Found:
         mark = hash((document["title"], document["text"]))
         if mark in passed:
             continue
-        if is_nfc(document["title"]) and is_nfc(document["text"]):
+        if is_nfc(document["title"]) and is_article_nfc(document["text"]):
             passed.add(mark)
         else:
             yield "nfc", f"the document {document['title']!r} is not in NFC"

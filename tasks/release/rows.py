@@ -35,11 +35,12 @@ def make_row(dataset: str, candidate: Candidate, label: Label, texts: Sequence[T
         ]
         row["summary_spans"] = [span._asdict() for span in label.summary]
     else:
-        row |= _source(texts[0]) | {"context": texts[0].text, CONTEXT_UTF8: texts[0].utf8}
+        row |= _source(texts[0])
+        row["context"], row[CONTEXT_UTF8] = texts[0].text, texts[0].utf8
     if dataset == "sd-qbsum":
         row["summary_spans"] = [{"start": start, "end": end} for _, start, end in label.summary]
     if "summary_spans" in row:
-        row["summary"] = " ".join(texts[at].text[start:end] for at, start, end in label.summary)
+        row["summary"] = " ".join([texts[at].text[start:end] for at, start, end in label.summary])
     else:
         row["answer_type"] = label.kind
         row["answers"] = {

@@ -37,6 +37,7 @@ from tasks.release.candidates import Candidate, Text
 
 _ON_PAGE = items.join(pages, pages.c.id == items.c.page_id)
 _LABEL, _IDS = Decoder(Label), Decoder(tuple[str, ...])
+_ARTICLE = Candidate.__struct_fields__.index("article")
 _ITEM = (
     *items.c["document_id", "origin", "question_source", "question", "question_en", "verified_by"],
     is_askable,
@@ -63,8 +64,9 @@ class Inputs(Struct, frozen=True):
 
     def candidates(self) -> list[Candidate]:
         """In the order of a release's rows: by article, then by item."""
-        found = [self._candidate(*row) for row in self.stored]
-        return sorted(found, key=lambda one: one.article or "")
+        # Sorted first: objects that are made in the order of their use are much quicker to read.
+        rows = sorted(self.stored, key=lambda row: row[_ARTICLE] or "")
+        return [self._candidate(*row) for row in rows]
 
     def _candidate(self, item: str, target: str, label: Any, ids: Any, *rest: Any) -> Candidate:
         decoded = label and _LABEL.decode(label), ids and _IDS.decode(ids)

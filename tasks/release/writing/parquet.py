@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from concurrent.futures import Future
 from functools import partial
 from itertools import accumulate, pairwise
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +19,7 @@ from tasks.release.rows import CONTEXT_UTF8, Row, documents_of
 
 # Small row groups bound the memory of the writer and of any reader.
 _GROUP_ROWS = 2000
-_GROUP_CHARACTERS = 4_000_000
+_GROUP_CHARACTERS = 1_000_000
 _PROVENANCE = ["question_source", "label_source", "origin", "predictor", "suggestion"]
 _SHORT_COLUMNS = ["id", *_PROVENANCE, "title", "answer_type"]
 
@@ -56,8 +55,7 @@ class RowFile:
             self._flush()
 
     def _flush(self) -> None:
-        columns = [_column(self._rows, field) for field in self._schema]
-        table = pa.Table.from_arrays(columns, schema=self._schema)
+        table = _table(self._rows, self._schema)
         self._written.append(content_hash(table))
         self._wait()
         self._writing = ZSTD_THREAD.submit(self._writer.write_table, table)
@@ -83,17 +81,22 @@ class RowFile:
             return file.schema_arrow == self._schema and found == self._written
 
 
-def _column(rows: list[Row], field: pa.Field) -> pa.Array:
-    if field.name != "context":
-        return pa.array(list(map(itemgetter(field.name), rows)), field.type)
-    # Most of a file. From the stored bytes, it is copied once and not encoded.
-    texts = list(map(itemgetter(CONTEXT_UTF8), rows))
+def _table(rows: list[Row], schema: pa.Schema) -> pa.Table:
+    others = pa.struct([field for field in schema if field.name != "context"])
+    columns = pa.array(rows, others).flatten()
+    if "context" in schema.names:
+        columns.insert(schema.names.index("context"), _strings([row[CONTEXT_UTF8] for row in rows]))
+    return pa.Table.from_arrays(columns, schema=schema)
+
+
+def _strings(texts: list[bytes]) -> pa.Array:
+    """Articles are most of a file. From the stored bytes, each is copied once and not encoded."""
     ends = [0, *accumulate(map(len, texts))]
     data = pa.allocate_buffer(ends[-1])  # Arrow reuses its memory, which `bytes.join` would not
     view = memoryview(data).cast("B")
     for text, (start, end) in zip(texts, pairwise(ends), strict=True):
         view[start:end] = text
-    return pa.StringArray.from_buffers(len(rows), pa.array(ends, pa.int32()).buffers()[1], data)
+    return pa.StringArray.from_buffers(len(texts), pa.array(ends, pa.int32()).buffers()[1], data)
 
 
 def content_hash(table: pa.Table) -> int:

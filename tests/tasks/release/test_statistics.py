@@ -1,18 +1,9 @@
-import sys
-
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bnqa.bangla.text import normalize, words
 from tasks.release.manifest import read_manifest
-from tasks.release.statistics import count_words, shared_words
-
-
-def test_words_are_counted_as_split_counts_them():
-    spaces = [chr(code) for code in range(sys.maxunicode + 1) if chr(code).isspace()]
-    for text in ("", " ", "নদী", "ক".join(spaces), " 🌊  \u3001\u200b খ\n", "\u3000\uffff"):
-        assert count_words(text) == len(text.split())
-
+from tasks.release.measures import shared_words
 
 PIECES = st.sampled_from(["নদী", "ন\u200cদী", "র", "১", "1", "A", "a", " ", " ", "-", "।"])
 TEXTS = st.lists(PIECES, max_size=6).map("".join).map(normalize)

@@ -146,7 +146,7 @@ main()
 def test_a_second_process_takes_the_same_statistics(tmp_path, monkeypatch):
     alone = read_manifest(released(tmp_path / "a")).statistics
     monkeypatch.setattr("flows.stages.release.stage.ROWS_FOR_TWO_PROCESSES", 1)
-    monkeypatch.setattr("tasks.release.statistics._BATCH", 2)
+    monkeypatch.setattr("tasks.release.statistics.BATCH", 2)
     monkeypatch.setattr("tasks.release.statistics._BATCHES_AHEAD", 1)
     assert read_manifest(released(tmp_path / "b")).statistics == alone
     assert alone["qa"].rows == 5
