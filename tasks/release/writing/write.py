@@ -1,12 +1,9 @@
 """Writing a release's files into a folder."""
 
 import logging
-import os
-import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, closing
 from datetime import UTC, datetime
 from itertools import groupby
 from pathlib import Path
@@ -18,7 +15,7 @@ from bnqa import __version__
 from bnqa.keys import Split, digest
 from tasks.release.candidates import GENERATED, Policy
 from tasks.release.examples import first_examples
-from tasks.release.layout import CARD, CONFIGS, HUMAN, REPORT, SPLITS, TABLES, file_of
+from tasks.release.layout import CARD, CONFIGS, HUMAN, REPORT, TABLES, file_of
 from tasks.release.leaks import Benchmarks
 from tasks.release.manifest import (
     MANIFEST,
@@ -27,7 +24,6 @@ from tasks.release.manifest import (
     File,
     Manifest,
     Statistics,
-    describe,
     write_manifest,
 )
 from tasks.release.pages.latex import render_tables
@@ -36,10 +32,8 @@ from tasks.release.read import read_file
 from tasks.release.rows import Row
 from tasks.release.statistics import Tally
 from tasks.release.verify import Findings, RowChecker
-from tasks.release.writing.parquet import RowFile
+from tasks.release.writing.files import DataFiles, flushed
 from tasks.release.writing.selection import Selection
-
-Place = tuple[str, Split]  # a config and a split
 
 _ROWS_A_MESSAGE = 100_000
 
@@ -72,61 +66,23 @@ def write_data(
     """Check, count and write each row, test first. Then check that the files hold those rows."""
     checker = RowChecker(folder, benchmarks, simulated=simulated)
     tallies: defaultdict[str, Tally] = defaultdict(lambda: Tally(pool))
-    files: dict[Place, RowFile] = {}
-    # People make every held-out label, so those files are the same in both of a dataset's configs.
-    copied = () if simulated else ("validation", "test")
-    for split, numbered in groupby(enumerate(rows, 1), lambda one: one[1][1]):
-        with ExitStack() as stack:
-            for done, (dataset, _, row) in numbered:
-                is_human = row["label_source"] == "human" and dataset != GENERATED
-                configs = (dataset, dataset + HUMAN) if is_human or split in copied else (dataset,)
-                checker.add(row, split, *configs)
-                tallies[dataset].add(row)
-                for config in configs[:1] if split in copied else configs:
-                    if (config, split) not in files:
-                        file = RowFile(folder, config, split)
-                        files[config, split] = stack.enter_context(closing(file))
-                    files[config, split].add(row)
-                if done % _ROWS_A_MESSAGE == 0:
-                    log.info("release: %s rows written", f"{done:,}")
-    twins = {(name + HUMAN, split): (name, split) for name, split in files if split in copied}
-    for twin, place in twins.items():
-        (folder / twin[0]).mkdir(exist_ok=True)
-        shutil.copyfile(folder / file_of(*place), folder / file_of(*twin))
-    described = _read_back(folder, files, twins, checker.findings)
-    files |= {twin: files[place] for twin, place in twins.items()}
-    counts: Counts = {
-        config: {split: files[config, split].count for split in SPLITS if (config, split) in files}
-        for config in CONFIGS
-    }
-    return Data(
-        {config: splits for config, splits in counts.items() if splits},
-        described,
-        {config: tallies[config].result() for config in CONFIGS if config in tallies},
-        checker.findings,
-    )
-
-
-def _read_back(
-    folder: Path, files: Mapping[Place, RowFile], twins: Mapping[Place, Place], findings: Findings
-) -> dict[str, File]:
-    """Each file's checksum. One that does not hold the rows that were checked is a fault."""
     with ThreadPoolExecutor(3) as threads:
-        largest_first = sorted(files, key=lambda place: -files[place].count)
-        whole = {place: threads.submit(files[place].holds_its_rows) for place in largest_first}
-        paths = {place: folder / file_of(*place) for place in (*files, *twins)}
-        described = dict(zip(paths, threads.map(_flushed, paths.values()), strict=True))
-    for place in paths:
-        original = twins.get(place, place)
-        if described[place] != described[original] or not whole[original].result():
-            findings.add("checksum", f"{file_of(*place)} does not hold the rows that were written")
-    return {file_of(*place): file for place, file in described.items()}
-
-
-def _flushed(path: Path) -> File:
-    with path.open("rb+") as written:
-        os.fsync(written.fileno())
-    return describe(path)
+        files = DataFiles(folder, threads)
+        for split, numbered in groupby(enumerate(rows, 1), lambda one: one[1][1]):
+            # People make every held-out label, so a dataset's two configs have the same files.
+            is_copied = split != "train" and not simulated
+            with files.writing(split, copy_to_human=is_copied) as write:
+                for done, (dataset, _, row) in numbered:
+                    is_human = row["label_source"] == "human" and dataset != GENERATED
+                    configs = (dataset, dataset + HUMAN) if is_human or is_copied else (dataset,)
+                    checker.add(row, split, *configs)
+                    tallies[dataset].add(row)
+                    for config in configs[:1] if is_copied else configs:
+                        write(config, row)
+                    if done % _ROWS_A_MESSAGE == 0:
+                        log.info("release: %s rows written", f"{done:,}")
+        statistics = {config: tallies[config].result() for config in CONFIGS if config in tallies}
+        return Data(files.counts(), files.checksums(checker.findings), statistics, checker.findings)
 
 
 def write_pages(
@@ -164,6 +120,6 @@ def write_pages(
     pages[TABLES] = render_tables(manifest)
     for name, text in pages.items():
         (folder / name).write_bytes(text.encode())
-    files = data.files | {name: _flushed(folder / name) for name in pages}
+    files = data.files | {name: flushed(folder / name) for name in pages}
     write_manifest(folder, replace(manifest, files=files))
-    _flushed(folder / MANIFEST)
+    flushed(folder / MANIFEST)
