@@ -55,7 +55,7 @@ class Month:
             work(queue, self.rina, self.mitu, self.chad)
 
     def redo(self) -> None:
-        for queue in ("verify", "answer", "multi"):
+        for queue in ("verify", "audit", "audit-multi", "answer", "multi"):
             work(queue, self.rina, self.mitu)
         for queue in ("review", "review-multi"):
             work(queue, self.rina)
@@ -104,7 +104,8 @@ def main() -> None:
     for step, seconds in result["seconds"]:
         print(f"{seconds:7.1f} s  {step}")
     manifest = json.loads(result["hub"].files["manifest.json"])
-    print(f"Published {manifest['version']}: {manifest['counts']}")
+    rows = {config: sum(splits.values()) for config, splits in manifest["counts"].items()}
+    print(f"Published {manifest['version']}: {rows}")
 
 
 if __name__ == "__main__":
