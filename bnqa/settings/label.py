@@ -27,7 +27,7 @@ class LabelSettings(Section):
     """The encoder that is fine-tuned to find answers: a Hub model or a folder."""
     summariser: str = LABSE
     """The multilingual sentence-transformers model that is fine-tuned to pick sentences."""
-    passages: int = Field(default=5, ge=1)
+    passages: int = Field(default=12, ge=1)
     """The most passages read for one question."""
 
     min_gold: int = Field(default=200, ge=1)
@@ -46,7 +46,7 @@ class LabelSettings(Section):
     """Unlabelled items predicted in each round, for its pseudo-labels."""
     imports: Literal["train", "warm-start", "ignore"] = "train"
     """Labels from other sources are trained on, seen once before the rest, or left out."""
-    english_warm_start: int = Field(default=0, ge=0)
+    english_warm_start: int = Field(default=4000, ge=0)
     """How many of NQ's English labels the reader sees before the Bangla ones."""
     seed: int = Field(default=0, ge=0)
     """Seeds training and sampling."""

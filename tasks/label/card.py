@@ -24,6 +24,7 @@ class Selector(Struct, frozen=True):
 
     weights: Weights
     keep: float  # a sentence's least probability, as a share of the best sentence's
+    narrows: bool = False  # an older labeller selects as it did when it was certified
 
 
 class ConfidenceModel(Struct, frozen=True, kw_only=True):
@@ -52,6 +53,7 @@ class Card(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     key: str = ""  # of the labels, texts and settings that it was trained on
     reader: str
+    reader_layers: int | None = None  # an older labeller has all the layers of its base
     summariser: str
     passages: int
     stops_early: bool = False  # an older labeller reads as it did when it was certified

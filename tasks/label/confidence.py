@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import astuple, replace
+from msgspec.structs import replace
 
 from bnqa.audit.kinds import Kind
 from bnqa.metrics import sentence_f1
@@ -14,7 +14,7 @@ from tasks.certify.outcomes import Prediction, is_multi, judge, predicted_rows
 from tasks.label.card import ConfidenceModel, Selector, Weights
 from tasks.label.reader.answers import Answer, clipped_logit
 from tasks.label.retrieval.passages import overlap
-from tasks.label.summary import summaries
+from tasks.label.summary import selection, summaries
 from tasks.models import linear
 
 _UNANSWERABLE: Weights = {
@@ -73,10 +73,14 @@ def default_model(kinds: tuple[LabelKind, ...] = ("span",)) -> ConfidenceModel:
     return ConfidenceModel(
         kinds=kinds,
         unanswerable=_UNANSWERABLE,
-        single=Selector(summaries.WEIGHTS, _KEEP_CHOICES[0]),
-        multi=Selector(summaries.WEIGHTS, _KEEP_CHOICES[1]),
+        single=Selector(summaries.WEIGHTS, _KEEP_CHOICES[0], narrows=True),
+        multi=Selector(summaries.WEIGHTS, _KEEP_CHOICES[1], narrows=True),
         confidence=_CONFIDENCE,
     )
+
+
+def selector_for(model: ConfidenceModel, example: Example) -> Selector:
+    return model.multi if is_multi(example) else model.single
 
 
 def _decide(
@@ -92,9 +96,10 @@ def _decide(
     picked = []
     is_span = best.kind == "span" and not is_multi(example)
     if observed.shortlist:
-        weights, keep = astuple(model.multi if is_multi(example) else model.single)
+        selector = selector_for(model, example)
+        shortlist = summaries.narrowed(example, observed.shortlist, selector, best.place)
         answer = best.place if is_span else None
-        picked = summaries.select(example, observed.shortlist, weights, keep, answer)
+        picked = selection.select(example, shortlist, selector.weights, selector.keep, answer)
         features["summary_chance"] = clipped_logit(sum(prob for _, prob in picked))
         features["sentences"] = len(picked) - 1.0
     summary = tuple(sentence for sentence, _ in picked)
@@ -137,12 +142,12 @@ def _fit_selector(selector: Selector, observations: Observations) -> Selector:
     def f1(keep: float) -> float:
         return fmean(
             sentence_f1(
-                [one for one, _ in summaries.select(example, shortlist, weights, keep)], gold
+                [one for one, _ in selection.select(example, shortlist, weights, keep)], gold
             )
             for example, shortlist, gold in labelled
         )
 
-    return Selector(weights, max(_KEEP_CHOICES, key=f1))
+    return replace(selector, weights=weights, keep=max(_KEEP_CHOICES, key=f1))
 
 
 def fit_confidence_model(kinds: tuple[LabelKind, ...], validation: Observations) -> ConfidenceModel:

@@ -1,7 +1,7 @@
 """A trained labeller, which predicts answers and summaries with their confidence."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import starmap, zip_longest
 from pathlib import Path
 from threading import Lock
@@ -18,7 +18,7 @@ from tasks.label.confidence import Observation
 from tasks.label.reader import answers
 from tasks.label.reader.network import Reader
 from tasks.label.reader.reading import read
-from tasks.label.summary.summaries import shortlists
+from tasks.label.summary.summaries import Shortlist, candidates, embedded, narrowed
 from tasks.label.summary.summariser import new_summariser
 from tasks.models.encoder import Embedder
 from tasks.models.weights import load_fine_tuned
@@ -38,7 +38,7 @@ class Labeller:
 
     @cached_property
     def reader(self) -> Reader:
-        reader = Reader(self.card.reader)
+        reader = Reader(self.card.reader, layers=self.card.reader_layers)
         load_fine_tuned(reader, self.folder / READER_FILE)
         return reader.freeze()
 
@@ -48,7 +48,19 @@ class Labeller:
         load_fine_tuned(model, self.folder / SUMMARISER_FILE)
         return Embedder(model)
 
-    def observe(self, examples: Sequence[Example], *, summaries: bool = True) -> list[Observation]:
+    def _candidates(
+        self, example: Example, answer: answers.Answer | None, *, is_narrow: bool
+    ) -> Shortlist:
+        found = candidates(example, self.card.ranker, answer.places if answer else [])
+        if not is_narrow:
+            return found
+        selector = confidence.selector_for(self.card.confidence_model, example)
+        return narrowed(example, found, selector, answer.best.place if answer else None)
+
+    def observe(
+        self, examples: Sequence[Example], *, summaries: bool = True, is_narrow: bool = False
+    ) -> list[Observation]:
+        """A narrow shortlist is quicker, but has only the sentences that this card may select."""
         observations: list[Observation] = []
         card = self.card
         for chunk in batched(examples, CHUNK):
@@ -60,8 +72,8 @@ class Labeller:
                     answers.choose(example, reading, card.confidence_model.kinds)
                     for example, reading in zip(chunk, readings, strict=True)
                 ]
-                places = [answer.places if answer else [] for answer in found]
-                lists = shortlists(self.embedder, chunk, card.ranker, places) if summaries else ()
+                chosen = map(partial(self._candidates, is_narrow=is_narrow), chunk, found)
+                lists = embedded(self.embedder, chunk, list(chosen)) if summaries else ()
             observations += starmap(Observation, zip_longest(found, lists))
         return observations
 
@@ -78,7 +90,8 @@ class Labeller:
         return replace(prediction, accepted=taken[0], summary_accepted=taken[-1])
 
     def predict(self, examples: Sequence[Example], *, summaries: bool = True) -> list[Prediction]:
-        return list(map(self.decide, examples, self.observe(examples, summaries=summaries)))
+        observed = self.observe(examples, summaries=summaries, is_narrow=True)
+        return list(map(self.decide, examples, observed))
 
 
 @lru_cache(maxsize=1)

@@ -8,12 +8,12 @@ from msgspec import Struct
 from bnqa.records import Example, Label, SummarySpan
 from tasks.certify.outcomes import is_multi
 from tasks.label.card import Weights
-from tasks.label.confidence import predict
+from tasks.label.confidence import predict, selector_for
 from tasks.label.labeller import load_labeller
 from tasks.label.retrieval import ranking
 from tasks.label.retrieval.blocks import best_passages, blocks_of
 from tasks.label.retrieval.evidence import find_answer
-from tasks.label.summary import summaries
+from tasks.label.summary import selection, summaries
 from tasks.models import linear
 from tasks.models.encoder import embedder
 
@@ -35,7 +35,7 @@ def _blocks(
 
 
 def suggest_from_evidence(example: Example, shortlist: summaries.Shortlist) -> Suggestion:
-    picked = summaries.select(example, shortlist, summaries.EVIDENCE_WEIGHTS, keep=0)
+    picked = selection.select(example, shortlist, summaries.EVIDENCE_WEIGHTS, keep=0)
     blocks = _blocks(example, shortlist, summaries.EVIDENCE_WEIGHTS)
     if not picked:
         return Suggestion(blocks, None, 0.0)
@@ -62,7 +62,7 @@ def model_suggestions(folder: str, examples: Sequence[Example]) -> list[Suggesti
     confidence_model, suggestions = labeller.card.confidence_model, []
     for example, observed in zip(examples, labeller.observe(examples), strict=True):
         prediction = predict(confidence_model, example, observed)
-        selector = confidence_model.multi if is_multi(example) else confidence_model.single
+        selector = selector_for(confidence_model, example)
         uncertainty = 4 * prediction.confidence * (1 - prediction.confidence)
         blocks = _blocks(example, observed.shortlist, selector.weights)
         suggestions.append(Suggestion(blocks, prediction.label, round(uncertainty, 6)))

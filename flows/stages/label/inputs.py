@@ -141,10 +141,11 @@ def make_job(db: Connection, workspace: Workspace, labelled: Labelled) -> Job:
 
     is_warm = label.imports == "warm-start" and bool(labelled["train"])
     uses = ("train",) if is_warm else ("train", "imported")
-    query = select_items("single", items.c.id).where(
+    query = select_items("single", items.c.id, items.c.evidence).where(
         pages.c.split == "train", is_askable, items.c.evidence.is_not(None)
     )
-    english = for_training("single", sample(db.scalars(query), label.english_warm_start, "english"))
+    answered = (row.id for row in db.execute(query) if row.evidence.short_answers)
+    english = for_training("single", sample(answered, label.english_warm_start, "english"))
     multi_items = label.round_items // 4 if ids_of("multi", "validation") else 0
     validation = (
         one

@@ -1,6 +1,7 @@
 """Choose one answer among the reader's candidates, and compute its confidence features."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,15 @@ def clipped_logit(share: float) -> float:
     return float(logit(np.clip(share, 1e-3, 1 - 1e-3)))
 
 
+def _overlaps(terms: Sequence[Sequence[str]]) -> np.ndarray:
+    """The token F1 of each pair of answers. Most pairs share no word."""
+    overlaps, sets = np.eye(len(terms)), list(map(set, terms))
+    for one, other in combinations(range(len(terms)), 2):
+        if sets[one] & sets[other] or sets[one] == sets[other]:
+            overlaps[one, other] = overlaps[other, one] = overlap_f1(terms[one], terms[other])
+    return overlaps
+
+
 def choose(example: Example, reading: Reading, kinds: Collection[LabelKind]) -> Answer | None:
     """Minimum Bayes risk decoding: the candidate with the most expected overlap with the others.
 
@@ -43,7 +53,7 @@ def choose(example: Example, reading: Reading, kinds: Collection[LabelKind]) -> 
         words(text_of(example, one.place)) if one.kind == "span" else [f"<{one.kind}>"]
         for one in candidates[:_COMPARED]
     ]
-    overlaps = np.array([[overlap_f1(one, other) for other in terms] for one in terms])
+    overlaps = _overlaps(terms)
     weights = probs[: len(terms)]
     at = int(((overlaps + (overlaps == 1) / 2) @ weights).argmax())
     best = candidates[at]

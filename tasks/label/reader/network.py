@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import torch
 from torch import nn
-from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
 
 from bnqa.records import LabelKind
 from tasks.label.reader.windows import MATCH_FEATURES, Window
@@ -17,6 +17,8 @@ MAX_WORDS = 30
 # The classes that a passage can have instead of a span. They share one softmax with the spans.
 CLASSES: tuple[LabelKind, ...] = ("none", "yes", "no", "summary_only")
 _TRAINED_SHARE = 2 / 3
+# The top layers serve the pretraining task. Without them the reader is quicker, and no worse.
+_DROPPED_SHARE = 1 / 6
 _MATCH_GAIN = 4.0
 
 
@@ -28,6 +30,15 @@ class Logits(NamedTuple):
     cuts: torch.Tensor  # for each word: the logit that an answer ending here omits its case ending
 
 
+def layers_to_keep(base: str) -> int:
+    """How many layers a new reader has. A base that already answers questions keeps them all."""
+    with encoder.loading(base):
+        config = AutoConfig.from_pretrained(base)
+    has_head = any(name.endswith("ForQuestionAnswering") for name in config.architectures or ())
+    depth: int = config.num_hidden_layers
+    return depth if has_head else depth - round(depth * _DROPPED_SHARE)
+
+
 class Reader(nn.Module):
     """A question-answering encoder with extra features for the words that the two texts share.
 
@@ -35,12 +46,18 @@ class Reader(nn.Module):
     layers start at zero, so they do not change the answers of a base that is already fine-tuned.
     """
 
-    def __init__(self, base: str, *, seed: int = 0) -> None:
+    def __init__(self, base: str, *, layers: int | None = None, seed: int = 0) -> None:
+        """With `layers`, only that many of the base's lowest layers are used."""
         super().__init__()
         torch.manual_seed(seed)
         with encoder.loading(base):
             self.tokenizer = AutoTokenizer.from_pretrained(base, padding_side="right")
-            self.network = AutoModelForQuestionAnswering.from_pretrained(base, dtype=torch.float32)
+            config = AutoConfig.from_pretrained(base)
+            depth = config.num_hidden_layers
+            config.num_hidden_layers = layers or depth
+            self.network = AutoModelForQuestionAnswering.from_pretrained(
+                base, config=config, dtype=torch.float32
+            )
         self.width: int = self.network.config.hidden_size
         self.match = nn.Linear(MATCH_FEATURES, self.width, bias=False)
         self.extras = nn.Linear(self.width, len(CLASSES))
@@ -48,7 +65,7 @@ class Reader(nn.Module):
         for weight in (self.match.weight, self.extras.weight):
             nn.init.zeros_(weight)
         nn.init.constant_(self.extras.bias, -3.0)
-        lowest = train_top(self.network.base_model, _TRAINED_SHARE)
+        lowest = train_top(self.network.base_model, _TRAINED_SHARE * depth / (layers or depth))
         lowest.register_forward_pre_hook(self._add_matches)
         self._matches = torch.empty(0)
         self.to(encoder.device()).eval()

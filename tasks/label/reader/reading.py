@@ -15,11 +15,12 @@ from tasks.label.reader.windows import Window, make_window, without_ending
 from tasks.label.retrieval import ranking
 
 _SPANS_KEPT = 12
-# A passage whose log probability is this far below the best one's is not read.
-_MAX_LOG_GAP = 5.0
-# Reading stops when an answer with these log odds in the next passage would still lose. This is
-# the lowest value at which stopping changed at most 2% of the answers on the tuning articles.
-_EXPECTED_LOG_ODDS = 6.0
+# A passage whose log probability is this far below the best one's is not read. Both limits were
+# chosen on the validation articles, for the best F1 from under three passages a question.
+_MAX_LOG_GAP = 3.0
+_MAX_LOG_GAP_WITHOUT_STOP = 5.0
+# Reading stops when an answer with these log odds in the next passage would still lose.
+_EXPECTED_LOG_ODDS = 4.0
 
 
 class Candidate(NamedTuple):
@@ -72,10 +73,12 @@ def _is_worth_reading(example: Example, so_far: Reading, prior: float, stops_ear
     """Whether a passage with this prior could change the answer found so far."""
     if not so_far:
         return True
-    found = np.logaddexp.reduce([one.log_odds + one.prior for one in so_far])
+    gap = so_far[0].prior - prior
     # One sure answer is not enough for a summary of several documents.
-    is_sure = stops_early and found > prior + _EXPECTED_LOG_ODDS and not is_multi(example)
-    return not is_sure and prior > so_far[0].prior - _MAX_LOG_GAP
+    if not stops_early or is_multi(example):
+        return gap < _MAX_LOG_GAP_WITHOUT_STOP
+    found = np.logaddexp.reduce([one.log_odds + one.prior for one in so_far])
+    return gap < _MAX_LOG_GAP and found <= prior + _EXPECTED_LOG_ODDS
 
 
 def read(

@@ -89,12 +89,18 @@ def features(example: Example, units: Sequence[SummarySpan]) -> dict[str, np.nda
     return columns
 
 
+@lru_cache(maxsize=128)
+def _passage_features(example: Example) -> dict[str, np.ndarray]:
+    """Cached, since the reader and the summariser rank the same passages."""
+    return features(example, passages(example))
+
+
 def rank(example: Example, weights: Weights = WEIGHTS) -> list[tuple[SummarySpan, float]]:
     """Every passage, the best first, with the log probability that it contains the answer."""
     units = passages(example)
     if not units:
         return []
-    probs = linear.log_probs(weights, features(example, units))
+    probs = linear.log_probs(weights, _passage_features(example))
     return [(units[at], float(probs[at])) for at in np.argsort(-probs, kind="stable")]
 
 

@@ -5,25 +5,35 @@ Each round is saved in its own folder until the best is chosen, so a killed run 
 
 import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from bnqa.errors import UserError
+from bnqa.keys import digest
 from bnqa.records import Example
 from bnqa.settings.label import LabelSettings
 from tasks.certify.outcomes import is_multi
 from tasks.label.card import CARD_FILE, READER_FILE, SUMMARISER_FILE, Card, read_card, write_card
 from tasks.label.confidence import default_model
 from tasks.label.labeller import Labeller
-from tasks.label.reader.network import Reader
-from tasks.label.reader.training import kinds_in_labels, train_reader
+from tasks.label.reader.network import Reader, layers_to_keep
+from tasks.label.reader.training import kinds_in_labels, train_reader, warm_start_reader
 from tasks.label.retrieval import ranking
 from tasks.label.selftrain.job import Job
 from tasks.label.selftrain.rounds import pseudo_label, round_thresholds, validate
 from tasks.label.summary.summariser import new_summariser, train_summariser
 from tasks.models.weights import load_fine_tuned, save_fine_tuned
+
+# Raised when the training changes, so that an unfinished run of an older bnqa is not resumed.
+_METHOD = 2
+_WARM_FILE = "warm.safetensors"
+_TRAINERS: dict[str, Callable[..., None]] = {
+    _WARM_FILE: warm_start_reader,
+    READER_FILE: train_reader,
+    SUMMARISER_FILE: train_summariser,
+}
 
 log = logging.getLogger("bnqa")
 
@@ -36,13 +46,13 @@ def _train(
         return
     checkpoint, is_reader = path.with_suffix(".checkpoint"), path.name != SUMMARISER_FILE
     model = (
-        Reader(settings.reader, seed=settings.seed)
+        Reader(settings.reader, layers=layers_to_keep(settings.reader), seed=settings.seed)
         if is_reader
         else new_summariser(settings.summariser)
     )
     if start:
         load_fine_tuned(model, start)
-    (train_reader if is_reader else train_summariser)(model, examples, settings, checkpoint)
+    _TRAINERS[path.name](model, examples, settings, checkpoint)
     save_fine_tuned(model, path)
     checkpoint.unlink(missing_ok=True)
 
@@ -53,15 +63,16 @@ def _score(card: Card) -> float:
 
 
 def _first_round(job: Job, settings: LabelSettings, folder: Path) -> None:
-    start = folder / "warm.safetensors" if job.warm_start else None
-    if start:
-        _train(start, job.warm_start, settings.model_copy(update={"epochs": 1}))
+    start = folder / _WARM_FILE if job.warm_start else None
     # The summariser is quick, so a base model that does not load fails before hours of training.
     _train(folder / SUMMARISER_FILE, job.train, settings)
+    if start:
+        _train(start, job.warm_start, settings)
     single = [example for example in job.train if not is_multi(example)]
     _train(folder / READER_FILE, single, settings, start)
     card = Card(
         reader=settings.reader,
+        reader_layers=layers_to_keep(settings.reader),
         summariser=settings.summariser,
         passages=settings.passages,
         stops_early=True,
@@ -103,7 +114,7 @@ def _next_round(job: Job, settings: LabelSettings, teacher: Path, folder: Path) 
 
 def self_train(job: Job, settings: LabelSettings, folder: Path, key: str) -> Card:
     """Train a labeller into `folder`, not yet certified. `key` names the job and its settings."""
-    work = folder / f"training-{key}"
+    work = folder / f"training-{digest(key, _METHOD)}"
     if not ((folder / CARD_FILE).exists() and read_card(folder).key == key):
         if not any(example.label and example.label.kind != "unsure" for example in job.train):
             raise UserError("There are no labels to train on.")
@@ -128,6 +139,6 @@ def self_train(job: Job, settings: LabelSettings, folder: Path, key: str) -> Car
         for name in (READER_FILE, SUMMARISER_FILE):
             shutil.copyfile(best / name, folder / name)
         write_card(folder, replace(card, key=key))
-    for leftover in folder.glob("training-" + "?" * len(key)):
+    for leftover in folder.glob("training-" + "?" * len(digest(key))):
         shutil.rmtree(leftover)
     return read_card(folder)

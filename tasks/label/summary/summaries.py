@@ -1,20 +1,17 @@
-"""Query-based summaries: shortlist sentences by lexical features, embed them, and drop repeats."""
+"""Query-based summaries: shortlist sentences by lexical features, and embed them."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from bnqa.bangla.text import numbers, words
 from bnqa.records import Example, SummarySpan
 from tasks.certify.outcomes import is_multi
-from tasks.label.card import Weights
+from tasks.label.card import Selector, Weights
 from tasks.label.retrieval import ranking
 from tasks.label.retrieval.evidence import evidence_keys
 from tasks.label.retrieval.passages import overlap, sentences, text_of
 from tasks.models import linear
-from tasks.related.terms import terms
 
 Embed = Callable[[Sequence[str]], np.ndarray]
 Places = Sequence[tuple[SummarySpan, float]]
@@ -37,14 +34,21 @@ EVIDENCE_WEIGHTS: Weights = WEIGHTS | {
     "english_similarity": 0.6,
     "english_answer": 0.85,
 }
-_REPEAT_SIMILARITY = 0.85
-_REPEAT_OVERLAP = 0.8
+_EMBEDDED = ("similarity", "english_similarity")
+_SIMILARITY_SCALE = 10
+# A sentence is seldom this much more similar to the question than the otherwise best one.
+_MOST_COSINE_GAIN = 0.25
 
 
 class Shortlist(NamedTuple):
     sentences: list[SummarySpan]
     features: dict[str, np.ndarray]
     similarity: np.ndarray  # the cosine similarity of each pair of sentences
+
+    def only(self, kept: np.ndarray) -> "Shortlist":
+        features = {name: column[kept] for name, column in self.features.items()}
+        sentences = [self.sentences[at] for at in kept]
+        return Shortlist(sentences, features, self.similarity[np.ix_(kept, kept)])
 
 
 def _share_of(units: Sequence[SummarySpan], places: Places) -> np.ndarray:
@@ -57,13 +61,12 @@ def _share_of(units: Sequence[SummarySpan], places: Places) -> np.ndarray:
     return shares
 
 
-def candidates(
-    example: Example, ranker: Weights, places: Places, size: int
-) -> tuple[list[SummarySpan], dict[str, np.ndarray]]:
-    """The likeliest sentences by the features that need no embedding, the best first."""
+def candidates(example: Example, ranker: Weights, places: Places, size: int = 0) -> Shortlist:
+    """The likeliest sentences, the best first, not yet embedded. Without `places`, more of them."""
+    size = size or ((12 if is_multi(example) else 6) if places else 24)
     units, ranked = sentences(example), sorted(ranking.rank(example, ranker))
     if not units or not ranked:
-        return [], {}
+        return Shortlist([], {}, np.eye(0))
     lexical = ranking.features(example, units)
     starts = np.array([(passage.document << 40) + passage.start for passage, _ in ranked])
     homes = starts.searchsorted([(unit.document << 40) + unit.start for unit in units], "right") - 1
@@ -78,79 +81,57 @@ def candidates(
         features["reader"] = np.log(shares + 0.003)
         features["beside_reader"] = np.log(np.convolve(shares, [1, 0, 1])[1:-1] + 0.03)
     best = np.argsort(-linear.score(EVIDENCE_WEIGHTS, features), kind="stable")[:size]
-    return [units[at] for at in best], {name: column[best] for name, column in features.items()}
+    kept = {name: column[best] for name, column in features.items()}
+    return Shortlist([units[at] for at in best], kept, np.eye(len(best)))
 
 
-def shortlists(
-    embed: Embed, examples: Sequence[Example], ranker: Weights, places: Sequence[Places] = ()
+def narrowed(
+    example: Example, shortlist: Shortlist, selector: Selector, answer: SummarySpan | None
+) -> Shortlist:
+    """Without the sentences that are too far behind the best for their embeddings to matter.
+
+    The result is the same before and after `embedded`, so those sentences need no embedding.
+    """
+    if not (selector.narrows and shortlist.sentences):
+        return shortlist
+    used = _EMBEDDED if example.evidence else _EMBEDDED[:1]
+    gain = _MOST_COSINE_GAIN * _SIMILARITY_SCALE * sum(abs(selector.weights[one]) for one in used)
+    scores = linear.score(selector.weights | dict.fromkeys(_EMBEDDED, 0.0), shortlist.features)
+    is_close = np.exp(scores + gain - scores.max()) >= selector.keep
+    has_answer = [bool(answer and overlap(one, answer)) for one in shortlist.sentences]
+    return shortlist.only(np.flatnonzero(is_close | has_answer))
+
+
+def embedded(
+    embed: Embed, examples: Sequence[Example], chosen: Sequence[Shortlist]
 ) -> list[Shortlist]:
-    """`places` are each example's likely answers; without any, more sentences are embedded."""
-    chosen = [
-        candidates(example, ranker, own, (12 if is_multi(example) else 6) if own else 24)
-        for example, own in zip(examples, places or [()] * len(examples), strict=True)
-    ]
+    """The candidates with their similarities. A single candidate is compared with nothing."""
     texts = [
         [
             example.question,
             *(text_of(example, unit) for unit in units),
             *evidence_keys(example.evidence).sentences,
         ]
-        for example, (units, _) in zip(examples, chosen, strict=True)
+        if len(units) > 1
+        else []
+        for example, (units, *_) in zip(examples, chosen, strict=True)
     ]
     every = embed([text for own in texts for text in own])
     found = []
     parts = np.split(every, np.cumsum([len(own) for own in texts]))
-    for (units, features), vectors in zip(chosen, parts, strict=False):
+    for (units, features, unknown), vectors in zip(chosen, parts, strict=False):
         question, own, english = np.split(vectors, [1, 1 + len(units)])
-        features["similarity"] = 10 * own @ question[0]
+        if len(own):
+            features["similarity"] = _SIMILARITY_SCALE * own @ question[0]
         if len(english):
-            features["english_similarity"] = 10 * (own @ english.T).max(axis=1)
-        found.append(Shortlist(units, features, own @ own.T))
+            features["english_similarity"] = _SIMILARITY_SCALE * (own @ english.T).max(axis=1)
+        found.append(Shortlist(units, features, own @ own.T if len(own) else unknown))
     return found
 
 
-def _repeats(text: str, earlier: str, similarity: float, *, across: bool) -> bool:
-    """Whether `text` repeats `earlier`. Documents paraphrase each other, so less overlap counts."""
-    own, others = set(terms(text)), set(terms(earlier))
-    shared = len(own & others) / max(min(len(own), len(others)), 1)
-    if across and len(set(pairwise(words(text))) & set(pairwise(words(earlier)))) >= 2:
-        return True
-    if set(numbers(text)) - set(numbers(earlier)):
-        return across and shared >= _REPEAT_OVERLAP
-    if across:
-        return shared >= _REPEAT_OVERLAP / 2 or similarity >= _REPEAT_SIMILARITY
-    # Within one article, a sentence that extends a shorter one is not a repeat.
-    repeated = len(own & others) / max(len(own), 1)
-    return repeated >= (
-        _REPEAT_OVERLAP / 2 if similarity >= _REPEAT_SIMILARITY else _REPEAT_OVERLAP
-    )
-
-
-def select(
-    example: Example,
-    shortlist: Shortlist,
-    weights: Weights,
-    keep: float,
-    answer: SummarySpan | None = None,
-) -> list[tuple[SummarySpan, float]]:
-    """The sentences at least `keep` times as likely as the best, with their probabilities.
-
-    The best comes first. The sentence of the `answer` is always among them.
-    """
-    units = shortlist.sentences
-    if not units:
-        return []
-    probs = np.exp(linear.log_probs(weights, shortlist.features))
-    order = [int(at) for at in np.argsort(-probs, kind="stable")]
-    texts = [text_of(example, unit) for unit in units]
-    kept = [at for at in order if answer and overlap(units[at], answer)][:1]
-    for at in order:
-        if len(kept) == (5 if is_multi(example) else 3) or probs[at] < keep * probs.max():
-            break
-        is_repeat = (
-            _repeats(texts[at], texts[one], shortlist.similarity[at, one], across=is_multi(example))
-            for one in kept
-        )
-        if at not in kept and not any(is_repeat):
-            kept.append(at)
-    return [(units[at], float(probs[at])) for at in order if at in kept]
+def shortlists(
+    embed: Embed, examples: Sequence[Example], ranker: Weights, places: Sequence[Places] = ()
+) -> list[Shortlist]:
+    """`places` are each example's likely answers."""
+    pairs = zip(examples, places or [()] * len(examples), strict=True)
+    return embedded(embed, examples, [candidates(one, ranker, own) for one, own in pairs])

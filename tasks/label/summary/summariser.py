@@ -42,7 +42,7 @@ def contrastive_examples(examples: Sequence[Example]) -> list[ContrastiveExample
         right = sentences_at(example, places)
         if not right:
             continue
-        likely, _ = summaries.candidates(example, ranking.WEIGHTS, (), len(right) + _NEGATIVES)
+        likely, *_ = summaries.candidates(example, ranking.WEIGHTS, (), len(right) + _NEGATIVES)
         negatives = [text_of(example, unit) for unit in likely if unit not in right][:_NEGATIVES]
         if negatives:
             found += [

@@ -242,6 +242,15 @@ def test_only_trusted_labels_on_training_pages_reach_the_job(tmp_path):
     assert sorted(one.id for one in job.warm_start) == [f"english:0-{at}" for at in range(4)]
 
 
+def test_the_warm_start_counts_only_questions_with_an_english_answer(tmp_path):
+    run = fresh(tmp_path, english_warm_start=4)
+    add(run, rivers.unlabelled(rivers.rivers(0, 9)), "train", evidence=Evidence((), "It is long."))
+    add(run, rivers.river(9), "train", evidence=Evidence(("12 km",), "It is 12 km long."))
+    with run.store.read() as db:
+        job = make_job(db, run.workspace, find_gold(db, run.settings))
+    assert sorted(one.id for one in job.warm_start) == [f"english:9-{at}" for at in range(4)]
+
+
 def test_known_titles_put_an_english_answer_into_bangla(tmp_path):
     run = fresh(tmp_path)
     add(run, rivers.river(0)[:1], "train", evidence=Evidence(("the Bay of Bengal",)))

@@ -12,7 +12,7 @@ from tasks.label.reader.network import MAX_WORDS, Logits
 from tasks.label.reader.reading import Candidate, candidates
 from tasks.label.reader.windows import make_window
 from tasks.label.retrieval.passages import passages, sentences, text_of
-from tasks.label.summary import summaries
+from tasks.label.summary import selection, summaries
 from tests.support.models import tiny_encoder
 from tests.support.seed import article
 
@@ -109,7 +109,7 @@ def test_a_summary_across_documents_repeats_no_fact():
     )
     units = sentences(example)
     shortlist = summaries.Shortlist(units, {"words": -np.arange(5.0)}, np.eye(5))
-    picked = summaries.select(example, shortlist, {"words": 1}, keep=0)
+    picked = selection.select(example, shortlist, {"words": 1}, keep=0)
     assert [unit for unit, _ in picked] == [units[0], units[1], units[4]]
 
 
@@ -121,7 +121,7 @@ def test_a_summary_has_three_sentences_at_most_and_holds_the_answer():
     def picked(keep, answer=None):
         return [
             units.index(unit)
-            for unit, _ in summaries.select(example, shortlist, {"words": 1}, keep, answer)
+            for unit, _ in selection.select(example, shortlist, {"words": 1}, keep, answer)
         ]
 
     assert picked(0) == [0, 1, 2]

@@ -54,7 +54,8 @@ def test_no_more_passages_are_read_than_the_setting_allows(most):
 
 
 def test_a_passage_ranked_far_below_the_best_is_not_read():
-    assert passages_read(asked("NNNY"), ranker={"position": -6.0}) == [2]
+    assert passages_read(asked("NNNY"), ranker={"position": -4.0}) == [2]
+    assert passages_read(asked("NNNY"), ranker={"position": -4.0}, stops_early=False) == [3]
 
 
 def test_a_summary_of_several_documents_does_not_stop_at_the_first_answer():

@@ -117,3 +117,18 @@ def test_weights_are_refused_on_another_base(tmp_path):
     )
     with pytest.raises(UserError, match="another version of its base"):
         weights.load_fine_tuned(Reader(str(other)), tmp_path / "reader.safetensors")
+
+
+def test_embedding_only_the_selectable_sentences_changes_no_prediction(tmp_path):
+    job = Job(train=rivers.rivers(0, 30), validation=JOB.validation)
+    loop.self_train(job, LabelSettings(**rivers.settings()), tmp_path, "key")
+    labeller = load_labeller(tmp_path)
+    wide, narrow = (labeller.observe(JOB.pool, is_narrow=choice) for choice in (False, True))
+
+    sizes = [sum(len(one.shortlist.sentences) for one in own) for own in (wide, narrow)]
+    assert sizes[0] > sizes[1]
+    for one, other in zip(
+        map(labeller.decide, JOB.pool, wide), labeller.predict(JOB.pool), strict=True
+    ):
+        assert one.label == other.label
+        assert one.summary_confidence == pytest.approx(other.summary_confidence, abs=1e-4)

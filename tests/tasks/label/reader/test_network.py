@@ -1,0 +1,58 @@
+import json
+import shutil
+
+import pytest
+import torch
+from transformers import AutoConfig, BertForQuestionAnswering, BertModel
+
+from bnqa.settings.label import LabelSettings
+from tasks.label.card import CARD_FILE, READER_FILE
+from tasks.label.labeller import load_labeller
+from tasks.label.reader.network import Reader, layers_to_keep
+from tasks.label.selftrain.job import Job
+from tasks.label.selftrain.loop import self_train
+from tasks.models.weights import save_fine_tuned, trainable
+from tests.support import rivers
+from tests.support.models import tiny_encoder
+
+
+def deep_base(folder, kind=BertModel):
+    shutil.copytree(tiny_encoder(), folder)
+    kind(AutoConfig.from_pretrained(folder, num_hidden_layers=12)).save_pretrained(folder)
+    return str(folder)
+
+
+def trained_layers(reader):
+    return sorted({int(name.split(".")[4]) for name in trainable(reader) if ".layer." in name})
+
+
+@pytest.fixture
+def trained(tmp_path):
+    settings = rivers.settings(reader=deep_base(tmp_path / "base"), max_steps=1)
+    job = Job(train=rivers.river(0), validation=[], warm_start=rivers.river(1))
+    self_train(job, LabelSettings(**settings), tmp_path / "model", "key")
+    return tmp_path / "model"
+
+
+def test_a_new_reader_drops_its_top_layers(trained):
+    reader = load_labeller(trained).reader
+    assert len(reader.network.base_model.encoder.layer) == 10
+    assert trained_layers(Reader(str(trained.parent / "base"), layers=10)) == [*range(2, 10)]
+
+
+def test_a_base_with_an_answer_head_keeps_every_layer(tmp_path):
+    assert layers_to_keep(deep_base(tmp_path / "base", BertForQuestionAnswering)) == 12
+
+
+def test_a_labeller_from_before_layers_were_dropped_loads_whole(trained):
+    card = json.loads((trained / CARD_FILE).read_text())
+    del card["reader_layers"]
+    (trained / CARD_FILE).write_text(json.dumps(card))
+    old = Reader(card["reader"], seed=7)
+    save_fine_tuned(old, trained / READER_FILE)
+
+    reader = load_labeller(trained).reader
+    assert trained_layers(old) == [*range(4, 12)]
+    assert len(reader.network.base_model.encoder.layer) == 12
+    head = reader.network.qa_outputs.weight
+    assert torch.equal(head, old.network.qa_outputs.weight.to(head.dtype))
