@@ -1,6 +1,6 @@
 """The labeller compared with the standard recipe, with the same base model.
 
-`articles` and `training` compare F1, on fewer questions without a GPU. `time-articles` and
+`articles` and `training` compare F1, the latter on fewer sets without a GPU. `time-articles` and
 `time-training` need an otherwise idle machine.
 """
 
@@ -14,13 +14,12 @@ from unittest.mock import patch
 import torch
 
 from benchmarks.labelling import data, models, recipe
-from benchmarks.labelling.models import MAIN, SETTINGS
+from benchmarks.labelling.models import FULL, MAIN, SETTINGS
 from bnqa.keys import draw
 from bnqa.metrics import token_f1
 from tasks.evaluate.scores import Pair, interval, percent
 from tasks.label import confidence
 from tasks.label.reader import answers
-from tasks.label.reader.network import Reader
 from tasks.label.reader.reading import read
 from tasks.label.reader.training import train_reader
 from tasks.label.retrieval import ranking
@@ -46,22 +45,20 @@ def _compare(name, ours, theirs) -> None:
     )
 
 
-def _labelled(test) -> list[Pair]:
-    return models.pairs(test, MAIN.predict(confidence.default_model(), test))
+def _labelled(test, model=MAIN) -> list[Pair]:
+    return models.pairs(test, model.predict(confidence.default_model(), test))
 
 
 def articles() -> None:
-    """The labeller's own trained reader, on every window."""
-    test = data.articles()[1] if HAS_GPU else _sample(ARTICLES)
+    """What the labeller loses on the test articles, against its reader on every passage."""
+    test = data.articles()[1]
     theirs = [
-        models.cached(
-            f"recipe/{one.id}", lambda one=one: recipe.read_everything(MAIN.reader(), one)
-        )
+        models.cached(f"everything/{one.id}", partial(recipe.read_everything, FULL.reader, one))
         for one in test
     ]
-    names = ("every window, best span", "every window, the labeller's choice of span")
+    names = ("every passage, best span", "every passage, with the labeller's ranking and choice")
     for name, predicted in zip(names, zip(*theirs, strict=True), strict=True):
-        _compare(name, _labelled(test), predicted)
+        _compare(name, _labelled(test, FULL), predicted)
 
 
 def training_f1() -> None:
@@ -84,7 +81,7 @@ def training_f1() -> None:
 
 def time_articles() -> None:
     """The recipe's cost is per window, so it is timed on a few and scaled to them all."""
-    sample, reader = _sample(ARTICLES), MAIN.reader()
+    sample, reader = _sample(ARTICLES), FULL.reader()
     read(reader, data.dev()[:2], ranking.WEIGHTS, 1)
     started = time.perf_counter()
     for one, reading in zip(
@@ -108,7 +105,7 @@ def time_articles() -> None:
 
 def time_training() -> None:
     """Each is timed on steps spread over its run, and scaled to the whole run."""
-    gold, reader = data.passages()[0][:TIMED_LABELS], Reader(SETTINGS.reader)
+    gold, reader = data.passages()[0][:TIMED_LABELS], models.new_reader()
     fit, timed = training.fit, {}
 
     def fit_a_share(name, model, optimizer, epochs, loss_of, **options) -> None:

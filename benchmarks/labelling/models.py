@@ -22,9 +22,9 @@ from tasks.evaluate.scores import Pair, answer_text, answer_texts
 from tasks.label import confidence
 from tasks.label.card import ConfidenceModel
 from tasks.label.reader import answers
-from tasks.label.reader.network import Reader
+from tasks.label.reader.network import Reader, layers_to_keep
 from tasks.label.reader.reading import Reading, read
-from tasks.label.reader.training import train_reader
+from tasks.label.reader.training import train_reader, warm_start_reader
 from tasks.label.retrieval import ranking
 from tasks.label.summary.summariser import new_summariser, train_summariser
 from tasks.models import weights
@@ -63,24 +63,33 @@ def trained(name: str, model: T, train: Callable[[Any, Path], None]) -> T:
     return model
 
 
-def reader(labels: int | None) -> Reader:
-    """The default reader, trained on the first `labels` gold passages, or on every label."""
-    gold = data.passages()[0][:labels] if labels else data.every_label()
+def new_reader(seed: int = SETTINGS.seed) -> Reader:
+    return Reader(SETTINGS.reader, layers=layers_to_keep(SETTINGS.reader), seed=seed)
+
+
+def reader(labels: int) -> Reader:
+    """The default reader, trained on the first `labels` gold passages alone."""
+    gold = data.passages()[0][:labels]
     return trained(
-        f"reader-{labels or 'all'}",
-        Reader(SETTINGS.reader, seed=SETTINGS.seed),
+        f"reader-{labels}",
+        new_reader(),
         lambda model, checkpoint: train_reader(model, gold, SETTINGS, checkpoint),
     )
 
 
-def warm_reader() -> Reader:
-    """Every Bangla label, after one pass over English ones, as a warm start does it."""
-
-    def train(model: Reader, _checkpoint: Path) -> None:
-        train_reader(model, data.english(), SETTINGS.model_copy(update={"epochs": 1}))
-        train_reader(model, data.every_label(), SETTINGS)
-
-    return trained("reader-warm", Reader(SETTINGS.reader, seed=SETTINGS.seed), train)
+def full_reader() -> Reader:
+    """The reader of a default workspace with every label. SQuAD replaces NQ's English labels."""
+    english = data.english()[: SETTINGS.english_warm_start]
+    warm = trained(
+        "reader-english",
+        new_reader(),
+        lambda model, checkpoint: warm_start_reader(model, english, SETTINGS, checkpoint),
+    )
+    return trained(
+        "reader-all",
+        warm,
+        lambda model, checkpoint: train_reader(model, data.every_label(), SETTINGS, checkpoint),
+    )
 
 
 @cache
@@ -129,8 +138,7 @@ class Readings:
 
 
 MAIN = Readings("1000", lambda: reader(1000))
-FULL = Readings("all", lambda: reader(None))
-WARM = Readings("warm", warm_reader)
+FULL = Readings("all", full_reader)
 
 
 def pairs(examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[Pair]:

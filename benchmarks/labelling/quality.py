@@ -1,6 +1,6 @@
 """The labeller's F1, precision by coverage, and certification.
 
-It is trained on `1000` gold passages, on `all` the Bangla labels, or on those after a `warm` start.
+It is trained on `1000` gold passages, or on `all` the Bangla labels after the English warm start.
 """
 
 import sys
@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from benchmarks.labelling import data, models
-from benchmarks.labelling.models import FULL, MAIN, SETTINGS, WARM, Readings
+from benchmarks.labelling.models import FULL, MAIN, SETTINGS, Readings
 from benchmarks.labelling.ranking import answer_rank
 from bnqa.audit.kinds import Kind
 from bnqa.files import read_jsonl
@@ -178,6 +178,5 @@ def with_every_label(model: Readings) -> None:
 
 if __name__ == "__main__":
     parts = {"1000": with_1000_labels, "all": partial(with_every_label, FULL)}
-    parts["warm"] = partial(with_every_label, WARM)
     for part in sys.argv[1:] or parts:
         parts[part]()

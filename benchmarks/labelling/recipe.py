@@ -1,7 +1,7 @@
 """The standard transformers recipe: every 384-token window at stride 128, padded, in 32 bits."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 
 import torch
@@ -11,13 +11,13 @@ from transformers import (
     get_linear_schedule_with_warmup,
 )
 
-from bnqa.bangla.text import snap
 from bnqa.batching import batched
-from bnqa.records import Example, SummarySpan
+from bnqa.records import Example
 from tasks.label.reader import answers
-from tasks.label.reader.network import Logits, Reader
-from tasks.label.reader.reading import Candidate, candidates
+from tasks.label.reader.network import Reader
+from tasks.label.reader.reading import candidates
 from tasks.label.reader.windows import make_window
+from tasks.label.retrieval import ranking
 from tasks.label.retrieval.passages import text_of
 from tasks.models import encoder
 
@@ -48,27 +48,19 @@ def windows(tokenizer, example: Example) -> list[dict]:
     ]
 
 
-def read_everything(reader: Reader, example: Example) -> tuple[str, str]:
-    """A trained reader on every window: its best span, and the labeller's own choice among them."""
-    spans = [list(one["offsets"].values()) for one in windows(reader.tokenizer, example)]
-    every = [
-        make_window(
-            reader.tokenizer,
-            example,
-            SummarySpan(0, *snap(example.document.text, own[0][0], own[-1][1])),
-        )
-        for own in spans
+def read_everything(load: Callable[[], Reader], example: Example) -> tuple[str, str]:
+    """A trained reader on every passage: its best span, and the labeller's choice among them."""
+    reader, ranked = load(), ranking.rank(example)
+    every = [make_window(reader.tokenizer, example, passage) for passage, _ in ranked]
+    reading = [
+        candidate
+        for rank, (window, logits) in enumerate(zip(every, reader.read(every), strict=True))
+        for candidate in candidates(example, window, logits, ranked[rank][1], rank)
+        if candidate.kind == "span"
     ]
-    reading: list[Candidate] = []
-    with torch.no_grad():
-        for batch in batched(every, BATCH):
-            outputs = reader(batch, max(LENGTH, *map(len, batch)))
-            for window, logits in zip(batch, outputs, strict=True):
-                reading += candidates(example, window, Logits(*(x.cpu() for x in logits)), 0.0, 0)
-    best = max((one for one in reading if one.kind == "span"), key=lambda one: one.log_odds)
-    return text_of(example, best.place), text_of(
-        example, answers.choose(example, reading, ("span",)).best.place
-    )
+    best = max(reading, key=lambda one: one.log_odds)
+    chosen = answers.choose(example, reading, ("span",)).best
+    return text_of(example, best.place), text_of(example, chosen.place)
 
 
 class Recipe:

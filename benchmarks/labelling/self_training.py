@@ -1,85 +1,100 @@
-"""Gold only against random and calibrated self-training: one teacher, one test set."""
+"""Self-training against a control that takes as many steps on the gold alone.
 
-import sys
+The pool is other answerable questions of TyDi and IndicQA, without their labels. The scores are
+on whole articles.
+"""
+
+import argparse
 from functools import partial
+from itertools import cycle, islice
 
 from msgspec.structs import replace
 
 from benchmarks.labelling import data, models
 from benchmarks.labelling.models import SETTINGS, Readings
 from bnqa.metrics import is_right, token_f1
+from bnqa.records import Example
 from tasks.certify.calibration import plan
 from tasks.certify.outcomes import outcomes
-from tasks.evaluate.scores import answer_text, interval, percent, score_answers
+from tasks.evaluate.scores import answer_text, interval, percent
 from tasks.label import confidence
 from tasks.label.card import Card
 from tasks.label.reader.network import Reader
-from tasks.label.reader.training import train_reader
+from tasks.label.reader.training import train_reader, warm_start_reader
 from tasks.label.selftrain import loop, rounds
 
-POOL, TEST = 300, 200
+VARIANTS = ("noisy", "calibrated", "random")
+POOL = 1200
+NOISY_SHARE = 0.6
 
 
-def student(name, labels, examples) -> Reader:
-    settings = loop.round_settings(SETTINGS, 1)
-    return models.trained(
-        name,
-        models.reader(labels),
-        lambda model, checkpoint: train_reader(model, examples, settings, checkpoint),
-    )
+def student(name: str, labels: int, added: list[Example], *, is_noisy: bool) -> Reader:
+    """A round adds labels to the gold. A noisy student sees them first, as cropped passages."""
+    gold, settings = data.passages()[0][:labels], loop.round_settings(SETTINGS, 1)
+
+    def train(model: Reader, _checkpoint: object) -> None:
+        if is_noisy:
+            warm_start_reader(model, added * 2, SETTINGS)
+        train_reader(model, gold if is_noisy else gold + added, settings)
+
+    return models.trained(name, models.reader(labels), train)
 
 
-def compare(labels: int, *, full: bool) -> None:
-    """The first `labels` of the 1,000 are gold, and the pool is from the others."""
-    train, validation, test = data.passages()
-    test = test if full else test[:TEST]
-    truth = {one.id: one for one in train[labels : None if full else labels + POOL]}
-    pool = [replace(one, label=None) for one in truth.values()]
-    teacher = Readings(str(labels), partial(models.reader, labels))
+def pseudo_labels(teacher: Readings, labels: int, pool: list[Example]) -> dict[str, list[Example]]:
+    validation = data.passages()[1]
     fitted = teacher.confidence_model(validation)
     spans = outcomes(validation, teacher.predict(fitted, validation))["span"]
     steps = {"span": plan(spans, len(validation))}
     card = Card(
-        reader="",
-        summariser="",
-        passages=0,
-        ranker={},
-        confidence_model=fitted,
-        steps=steps,
+        reader="", summariser="", passages=0, ranker={}, confidence_model=fitted, steps=steps
     )
-    before = models.pairs(test, teacher.predict(fitted, test))
-    scores = score_answers(before)
-    print(f"{labels} gold only: F1 {scores['f1']}, exact {scores['exact_match']}")
-    # A round is also one more epoch on the gold, so that is measured alone.
-    chosen = {"one-more-epoch": []} if full else {}
-    for strategy in ("random", "calibrated"):
-        thresholds = rounds.round_thresholds(
-            card, SETTINGS.model_copy(update={"strategy": strategy})
-        )
-        chosen[strategy], _ = rounds.pseudo_label(
-            pool, teacher.predict(fitted, pool), thresholds, labels
-        )
-    for strategy, pseudo in chosen.items():
-        right = [
-            is_right(answer_text(one, one.label), one.answer_texts(truth[one.id].label))
-            for one in pseudo
-        ]
-        name = f"{labels}-{strategy}" if full else strategy
-        readings = Readings(name, partial(student, name, labels, train[:labels] + pseudo))
-        predicted = models.pairs(test, readings.predict(confidence.default_model(), test))
-        gains = [
-            token_f1(*a[1:]) - token_f1(*b[1:]) for a, b in zip(predicted, before, strict=True)
-        ]
-        scores = score_answers(predicted)
+    predicted, chosen = teacher.predict(fitted, pool), {}
+    for strategy in ("calibrated", "random"):
+        bars = rounds.round_thresholds(card, SETTINGS.model_copy(update={"strategy": strategy}))
+        chosen[strategy], _ = rounds.pseudo_label(pool, predicted, bars, labels)
+    ranked = sorted(zip(pool, predicted, strict=True), key=lambda pair: -pair[1].confidence)
+    best = ranked[: round(NOISY_SHARE * len(pool))]
+    return chosen | {"noisy": [replace(one, label=own.label) for one, own in best]}
+
+
+def f1s(model: Readings) -> list[list[float]]:
+    """Each question's F1, on the validation articles and on the test articles."""
+    default = confidence.default_model()
+    pairs = (models.pairs(part, model.predict(default, part)) for part in data.articles())
+    return [[token_f1(*pair[1:]) for pair in part] for part in pairs]
+
+
+def compare(labels: int, variants: list[str]) -> None:
+    gold = data.passages()[0][:labels]
+    pages = {one.page for one in gold}
+    others = [one for one in data.every_label() if one.page not in pages and one.label.answers]
+    truth = {one.id: one.answer_texts(one.label) for one in others}
+    pool = [replace(one, label=None) for one in others[:POOL]]
+    teacher = Readings(str(labels), partial(models.reader, labels))
+    print(f"{labels} gold: validation and test F1 {[*map(percent, f1s(teacher))]}", flush=True)
+    chosen = pseudo_labels(teacher, labels, pool)
+    for variant in variants:
+        pseudo, scores = chosen[variant], []
+        for role, added in (("student", pseudo), ("control", [*islice(cycle(gold), len(pseudo))])):
+            name = f"{labels}-{variant}-{role}"
+            make = partial(student, name, labels, added, is_noisy=variant == "noisy")
+            scores.append(f1s(Readings(name, make)))
+        (validated, tested), (control_validated, control_tested) = scores
+        gains = [one - other for one, other in zip(tested, control_tested, strict=True)]
+        right = [is_right(answer_text(one, one.label), truth[one.id]) for one in pseudo]
         print(
-            f"{name}: {len(pseudo)} pseudo-labels, {percent(right)}% right; F1 {scores['f1']}, "
-            f"exact {scores['exact_match']}; F1 over gold only {percent(gains)} "
-            f"{interval(gains, [one.page for one in test])}",
+            f"{labels} {variant}: {len(pseudo)} pseudo-labels, {percent(right)}% right; "
+            f"validation F1 {percent(validated)}, control {percent(control_validated)}; "
+            f"test F1 {percent(tested)}, control {percent(control_tested)}, gain {percent(gains)} "
+            f"{interval(gains, [one.page for one in data.articles()[1]])}",
             flush=True,
         )
 
 
 if __name__ == "__main__":
-    is_full = "--full" in sys.argv
-    for size in (300, 600) if is_full else (300,):
-        compare(size, full=is_full)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gold", type=int, nargs="+", default=[300, 1000])
+    parser.add_argument("--variants", nargs="+", choices=VARIANTS, default=VARIANTS)
+    options = parser.parse_args()
+    for size in options.gold:
+        compare(size, options.variants)
