@@ -32,7 +32,8 @@ class AnnotationService:
         self._workspace, self._store, self._settings = workspace, store, settings
         self._seconds = settings.lease_minutes * 60
         self.documents = DocumentCache(store)
-        lock = threading.Lock()
+        # Held by long background work that can wait, so that a core is left for the requests.
+        self.one_at_a_time = lock = threading.Lock()
         self._shortlists = {one: Shortlist(store, one, settings, lock) for one in QUEUES.values()}
         self._pages: dict[tuple[Queue, str], int | str] = {}  # the article that each person is on
         self._was_suggested: dict[tuple[Queue, str], bool] = {}  # on each one's last real item

@@ -124,7 +124,6 @@ class Shortlist:
         settings: AnnotationSettings,
         one_at_a_time: threading.Lock,
     ) -> None:
-        """The queues share `one_at_a_time`, so that ordering leaves a core for the requests."""
         self._one_at_a_time = one_at_a_time
         self._store, self._queue, self._settings = store, queue, settings
         self._entries: deque[QueueEntry] = deque()

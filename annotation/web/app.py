@@ -58,7 +58,7 @@ def create_app(
     context = Context(workspace)
     service, signed_in = context.service, context.signed_in
     service.warm_up()
-    counts, agreement = LastCounts(workspace), recent_agreement(workspace)
+    counts, agreement = LastCounts(workspace), recent_agreement(workspace, service.one_at_a_time)
 
     app = FastAPI(openapi_url=None)
     if any_address or hosts or settings.url:  # on loopback, compressing only costs time

@@ -39,27 +39,36 @@ def _visible_item(db: Connection, person: Person, given: str) -> Item:
     )
 
 
-def _update_large_index(workspace: Workspace) -> None:
-    if is_far_behind(workspace):
-        run_in_worker(update_index, workspace)
-    else:
-        update_index(workspace)
+class _Indexing:
+    """Keeps the search index current. A request never waits long for a large one."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._is_far_behind = workspace, False
+        self._job = Job(self._update, "update the search index")
+        with workspace.store.read() as db:
+            if is_large(db) and not (workspace.cache / FILE).exists():
+                self._job.request()
+
+    def is_current(self) -> bool:
+        with self._workspace.store.read() as db:
+            in_background = is_large(db)
+        if in_background:
+            return self._job.request().wait(0 if self._is_far_behind else _WAIT_FOR_INDEX)
+        update_index(self._workspace)
+        return True
+
+    def _update(self) -> None:
+        self._is_far_behind = is_far_behind(self._workspace)
+        if self._is_far_behind:
+            run_in_worker(update_index, self._workspace)
+        else:
+            update_index(self._workspace)
+        self._is_far_behind = False
 
 
 def browse_routes(context: Context) -> APIRouter:
     router, workspace, service = APIRouter(), context.workspace, context.service
-    indexing = Job(lambda: _update_large_index(workspace), "update the search index")
-    with context.store.read() as db:
-        if is_large(db) and not (workspace.cache / FILE).exists():
-            indexing.request()
-
-    def is_index_current() -> bool:
-        with context.store.read() as db:
-            in_background = is_large(db)
-        if in_background:
-            return indexing.request().wait(_WAIT_FOR_INDEX)
-        update_index(workspace)
-        return True
+    indexing = _Indexing(workspace)
 
     def note_views(admin: Person, ids: list[str]) -> None:
         if ids:
@@ -70,7 +79,7 @@ def browse_routes(context: Context) -> APIRouter:
     def find(request: Request) -> Response:
         person = context.signed_in(request)
         query = read_query(request.query_params)
-        reply: dict[str, Any] = {"is_complete": is_index_current()}
+        reply: dict[str, Any] = {"is_complete": indexing.is_current()}
         found = search(workspace, query, only_of=None if person.role == "admin" else person.author)
         if person.role == "admin":
             note_views(person, [hit.id for hit in found.hits if hit.is_by_answer])

@@ -1,5 +1,6 @@
 """The dashboard's figures: pace, quality, and when the work will end."""
 
+import threading
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -81,11 +82,11 @@ def _auditors(db: Connection) -> list[dict[str, Any]]:
     ]
 
 
-def recent_agreement(workspace: Workspace) -> Recent[Agreements]:
+def recent_agreement(workspace: Workspace, one_at_a_time: threading.Lock) -> Recent[Agreements]:
     def count(db: Connection) -> Agreements:
         return {"answer": agreement(db, "single"), "multi": agreement(db, "multi")}
 
-    return Recent(workspace, "agreement", count, Agreements)
+    return Recent(workspace, "agreement", count, Agreements, one_at_a_time)
 
 
 def dashboard(

@@ -1,5 +1,6 @@
 """Figures that take seconds on a large store. The last are shown while new ones are counted."""
 
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -28,9 +29,14 @@ class Recent(Generic[T]):
     """Kept in the workspace's cache, so that a server has them as soon as it starts."""
 
     def __init__(
-        self, workspace: Workspace, name: str, count: Callable[[Connection], T], shape: Any
+        self,
+        workspace: Workspace,
+        name: str,
+        count: Callable[[Connection], T],
+        shape: Any,
+        one_at_a_time: threading.Lock,
     ) -> None:
-        self._store, self._count = workspace.store, count
+        self._store, self._count, self._one_at_a_time = workspace.store, count, one_at_a_time
         self._path = workspace.cache / f"{name}.json"
         self._job = Job(self._recount, f"count the {name}")
         self._last: Reading[T] = Reading(None)
@@ -55,7 +61,7 @@ class Recent(Generic[T]):
     def _recount(self) -> None:
         if self._is_fresh():
             return
-        with self._store.read() as db:
+        with self._one_at_a_time, self._store.read() as db:
             self._last = Reading(self._count(db), time.time())
         with suppress(OSError), replacing(self._path) as scratch:
             scratch.write_bytes(msgspec.json.encode(self._last[:2]))
@@ -73,9 +79,12 @@ class LastCounts:
 
     def read(self, db: Connection) -> Counts:
         found = kept_counts(db, self._workspace)
-        if found is None and self._last and is_large(db):
-            self._job.request()
-            return self._last
+        if found is None and is_large(db):
+            counted = self._job.request()
+            if self._last is None:  # a second count beside that one would slow both
+                counted.wait()
+            if self._last:
+                return self._last
         self._last = found = found or counts(db, self._workspace)
         return found
 

@@ -16,6 +16,7 @@ import httpx
 from sqlalchemy import select
 
 from annotation.queues.definitions import QUEUES
+from annotation.queues.tally import count_ahead
 from benchmarks.annotation.store import AUTHORS, team_workspace
 from benchmarks.annotation.timing import Timings
 from bnqa.store.agreement import CRITERIA
@@ -124,8 +125,9 @@ def time_changes(timed: Timings, admin: Annotator) -> None:
         return timed(name, admin.client.post, f"/api/{path}", json=body).raise_for_status().json()
 
     for hit in search(admin, split="train", state="settled")["hits"][:CHECKS]:
-        timed("/api/checks/item", admin.client.get, "/api/checks/item", params={"item": hit["id"]})
-        for is_marked in (True, False, True):
+        asked = {"params": {"item": hit["id"]}}
+        markable = timed("/api/checks/item", admin.client.get, "/api/checks/item", **asked)
+        for is_marked in (True, False, True) if markable.json() else ():
             post("mark or unmark a check", "checks", item=hit["id"], marked=is_marked)
     guest = post("invite", "team/invite", name="guest", renew=True)["author"]
     post("revoke", f"team/{guest}/revoke")
@@ -167,6 +169,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = given.workspace or Path(folder, "workspace")
         workspace = Workspace.open(root) if root.exists() else team_workspace(root, given.items)
+        count_ahead(workspace)
         os.sync()
         timed = Timings()
         try:

@@ -35,7 +35,7 @@ def test_the_dashboard_shows_the_last_agreement_while_it_counts(workspace, join,
 
     may_count.clear()
     monkeypatch.setattr(recent, "FRESH_SECONDS", 0)
-    restarted = dashboard.recent_agreement(workspace)
+    restarted = dashboard.recent_agreement(workspace, threading.Lock())
     with workspace.store.read() as db:
         scores, as_of, is_counting = restarted.read(db)
     assert (scores["answer"].items, as_of, is_counting) == (1, first["agreement_as_of"], True)
