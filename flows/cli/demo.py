@@ -27,7 +27,8 @@ SETTINGS: dict[str, Any] = {
     "splits": {"validation": 0.1, "test": 0.1},  # the sample has few pages
     "translate": {"file": "sample/translations.csv"},
     # A hundred predictions are too few to certify at the default of 0.9.
-    "label": {"min_gold": 20, "precision": 0.7, "rounds": 1, "round_items": 16, "max_steps": 30},
+    "label": {"min_gold": 20, "precision": 0.7, "rounds": 1, "round_items": 16}
+    | {"max_steps": 30, "english_warm_start": 0},
 }
 PREDICTOR = "sample-model"
 # What people would do between two builds.

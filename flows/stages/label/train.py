@@ -57,7 +57,8 @@ def self_train(run: Run, *, force: bool = False) -> None:
     count = sum(one.task == "single" for use in ("train", "imported") for one in labelled[use])
     waiting = []
     if count < (1 if force else settings.min_gold):
-        waiting = [f"Training needs {settings.min_gold - count} more labels on training articles."]
+        needed = settings.min_gold - count
+        waiting = [f"bnqa's own reader is trained after {needed} more labels on training articles."]
     elif force or state.model is None or is_outgrown(state.model, settings, labelled):
         if force or settings.train_on_cpu or _has_gpu():
             _train(run, state)

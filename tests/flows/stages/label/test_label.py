@@ -187,7 +187,9 @@ def test_training_waits_for_enough_new_gold_and_old_models_are_pruned(tmp_path):
         self_train(run)
         models.append(note(run)["model"])
         if number == 0:
-            assert note(run)["messages"] == ["Training needs 4 more labels on training articles."]
+            assert note(run)["messages"] == [
+                "bnqa's own reader is trained after 4 more labels on training articles."
+            ]
 
     # 4 labels, 8 (the least), 12 (half as many again), 16 (not yet), 20
     assert [models.index(model) for model in models] == [0, 1, 2, 2, 4]
