@@ -53,7 +53,8 @@ def test_predictions_go_through_an_audit_to_certified_rows(workspace, visit):
         caught, missed = record_of(db, tab.author)
     tab.open("dashboard")
     expect(tab("tr").filter(has_text="Short answers")).to_contain_text("at least 90% right")
-    expect(tab("tr").filter(has_text=f"Asha{caught}/{caught + missed}")).to_be_visible()
+    row = f"Asha {tab.author} {caught}/{caught + missed}"
+    expect(tab.page.get_by_role("row", name=row, exact=True)).to_be_visible()
 
 
 def test_somebody_who_only_presses_enter_is_told_why_the_audit_stops(workspace, visit):

@@ -124,7 +124,8 @@ def test_an_unsent_verdict_is_not_replayed_over_an_edit(
         expect(tab("h1")).to_have_text("You are not signed in")
     join("colleague").work("verify", "accept", limit=1, text=EDITED)
 
-    tab.page.goto(f"{tab.url}/join/{invite(workspace, 'revoked')[1]}")
+    # Without a page in the address, signing in would return to the queue and open the item itself.
+    tab.page.goto(f"{tab.url}/join/{invite(workspace, 'revoked')[1]}#home")
     tab.button("Open").click()
     tab.button("Continue with mine").click()
     expect(tab("textarea")).to_have_value(MINE)

@@ -5,7 +5,7 @@ from sqlalchemy import select, update
 
 from annotation.exchange.batches import export_batch
 from annotation.queues import tally
-from annotation.retracting import retract
+from annotation.team.retracting import retract
 from annotation.writing.articles import lead_of
 from bnqa.bangla.text import normalize
 from bnqa.errors import UserError

@@ -29,7 +29,9 @@ def options(**changes):
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     gold = rivers.write(folder / "gold.jsonl", rivers.rivers(0, 160))
-    report = json.loads(run("train", gold, "--out", folder / "model", *options(precision=0.7)))
+    report = json.loads(
+        run("train", gold, "--out", folder / "model", *options(precision=0.7, epochs=4))
+    )
     return folder / "model", report
 
 

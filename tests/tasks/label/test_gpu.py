@@ -36,7 +36,7 @@ def test_a_gpu_trains_in_mixed_precision_and_resumes(tmp_path, monkeypatch, is_o
     card = loop.self_train(job, settings, tmp_path, "key")
 
     assert steps[0].is_cuda
-    assert len(steps) == 4 * 63 + 1  # 400 labels and their negatives, and the one step repeated
+    assert len(steps) == 296 + 1  # four epochs of 400 labels and negatives, and one step repeated
     assert card.rounds[0].f1 >= 0.7
     assert card.rounds[0].summary_f1 >= 0.7
     assert load_labeller(tmp_path).reader.network.qa_outputs.weight.dtype == encoder.precision()

@@ -9,6 +9,7 @@ from bnqa.store.schema.core import items
 from flows.runtime.run import Run
 from flows.stages.collect.translate import translate
 from flows.stages.release.background import read_background
+from tasks.release.manifest import Statement
 from tasks.translate.chat import TEMPLATE
 from tests.support.builds import reconfigured
 from tests.support.chat import ChatServer, chat_settings, error, question_in
@@ -80,7 +81,7 @@ def test_a_release_names_the_model_and_prompt_that_translated(run_with, workspac
     run_with(ChatServer(translator), model="never used", budget=0)
     run_with(ChatServer(translator), model=model)
     with workspace.store.read() as db:
-        background = read_background(db, workspace, [])
+        background = read_background(db, workspace, [], Statement())
     assert background.chat == [{"job": "translation", "model": shown, "prompt": TEMPLATE.template}]
     assert [name.partition(" (")[0] for name in background.models["translation"]] == [shown]
 
