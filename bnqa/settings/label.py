@@ -40,7 +40,7 @@ class LabelSettings(Section):
     """A cap on the steps of each training run, 8 examples a step; 0 means none."""
     learning_rate: float = Field(default=6e-5, gt=0, lt=1)
     """The peak learning rate of the encoders."""
-    rounds: int = Field(default=3, ge=0)
+    rounds: int = Field(default=0, ge=0)
     """The most self-training rounds; they stop at the first that does not help."""
     round_items: int = Field(default=2000, ge=1)
     """Unlabelled items predicted in each round, for its pseudo-labels."""

@@ -88,6 +88,8 @@ def train(
         "Training on %d labels; %d validate and %d calibrate; %d questions are unlabelled",
         *map(len, (job.train, job.validation, calibration, job.pool)),
     )
+    if job.pool and not settings.rounds:
+        log.info("The unlabelled questions are not used. To self-train, add --set rounds=3")
     card = self_train(job, settings, folder, job.key(settings))
     predictions = Labeller(folder, card).predict(
         calibration, summaries=bool(card.steps["sd-qbsum"] or card.steps["md-qbsum"])
