@@ -77,8 +77,11 @@ def _term(word: str | Decimal) -> Term:
         return Term(frozenset([word]), "number")
     forms = _forms(word.translate(SAME_SOUND))
     # A short listed word is often only the start of a name: মাটি is no form of মা.
-    listed = (one for one in forms if len(one) > 2 or forms[0] in (one, one + "ে", one + "ের"))
-    return next(filter(None, map(_LISTED.get, listed)), Term(frozenset(forms), "word"))
+    for at, form in enumerate(forms):
+        if form in _LISTED and (len(form) > 2 or forms[0] in (form, form + "ে", form + "ের")):
+            # It may also be a longer word: ব্যাংককের is ব্যাংকক + ের, and no form of ব্যাংক.
+            return _LISTED[form]._replace(forms=_LISTED[form].forms.union(forms[:at]))
+    return Term(frozenset(forms), "word")
 
 
 def _with_sign(token: str) -> tuple[str, ...]:
