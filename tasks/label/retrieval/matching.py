@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -14,15 +15,27 @@ from tasks.label.retrieval.question import Question, grams
 _SYNONYM_MATCH = 0.8
 
 
+@lru_cache(maxsize=1 << 14)
+def _sentence_forms(sentence: str) -> tuple[str, str]:
+    """The folded words, and their plain spelling. A sentence is ranked alone and in its passage."""
+    folded = " ".join(words(sentence))
+    return folded, f" {plain_spelling(folded)} "
+
+
+@lru_cache(maxsize=1 << 14)
+def _sentences(text: str) -> list[tuple[str, str]]:
+    return [_sentence_forms(text[start:end]) for start, end in sentence_spans(text) or [(0, 0)]]
+
+
 def padded_words(text: str) -> str:
     """The folded words, each with a space before and after it."""
-    return f" {' '.join(words(text))} "
+    return f" {' '.join(folded for folded, _ in _sentences(text) if folded)} "
 
 
 def term_counts(texts: Sequence[str], terms: Collection[str]) -> np.ndarray:
     ordered = sorted(terms)
-    rows = [list(map(text.count, ordered)) for text in texts]
-    return np.array(rows, float).reshape(len(texts), len(terms))
+    columns = [list(map(str.count, texts, repeat(term))) for term in ordered]
+    return np.array(columns, float).reshape(len(terms), len(texts)).T.copy()
 
 
 def _idf(matches: np.ndarray) -> np.ndarray:
@@ -44,12 +57,6 @@ def coverage(counts: np.ndarray) -> np.ndarray:
     return matches @ idf / max(idf.sum(), 1e-9)
 
 
-@lru_cache(maxsize=1 << 14)
-def _sentences(text: str) -> list[str]:
-    spans = sentence_spans(text) or [(0, 0)]
-    return [plain_spelling(padded_words(text[start:end])) for start, end in spans]
-
-
 def _word_match(sentences: Sequence[str], word: str) -> np.ndarray:
     """How well each sentence matches a word, from 0 to 1, despite its ending and spelling."""
     pieces = grams(plain_spelling(stem(word)))
@@ -64,7 +71,7 @@ def best_sentence_coverage(
 ) -> tuple[np.ndarray, np.ndarray]:
     """How well each text's best sentence covers the question: all of it, and beyond the title."""
     by_text = [_sentences(text) for text in texts]
-    sentences = [sentence for own in by_text for sentence in own]
+    sentences = [plain for own in by_text for _, plain in own]
     firsts = np.cumsum([0, *map(len, by_text[:-1])])
     content = [word for word in question.words if word not in STOP_WORDS]
     matches = np.array([_word_match(sentences, word) for word in content])
