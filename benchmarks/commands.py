@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from benchmarks.timing import timed
+from bnqa.settings.label import BASES
 from bnqa.workspace import Workspace
 from tests.support import rivers
 from tests.support.cli import COMMAND, bnqa
@@ -53,7 +54,8 @@ AFTER_THE_BUILD = {
     "diff": "diff workspace/releases/v0001 workspace/releases/v0002",
     "backup": "backup backup.bnqa",
     "restore": "restore backup.bnqa --workspace restored",
-    "bundle train": "bundle train job.zip --out result --reader {tiny} --summariser {tiny}",
+    "bundle train": "bundle train job.zip --out result --reader {tiny} --small-reader {tiny} "
+    "--summariser {tiny}",
     "bundle import": "bundle import result --workspace before-training",
     "baselines": "baselines --reader {tiny} --summariser {tiny} --train-items 50 --test-items 50",
     "train": "train squad.jsonl --out model",
@@ -129,7 +131,7 @@ def main() -> None:
     parser.add_argument("--questions", type=int, default=38_000)
     parser.add_argument("--keep", type=Path, help="a new folder to work in, for profiling later")
     options = parser.parse_args()
-    os.environ |= {f"BNQA_LABEL__{part}": tiny_encoder() for part in ("READER", "SUMMARISER")}
+    os.environ |= {f"BNQA_LABEL__{name.upper()}": tiny_encoder() for name in BASES}
     os.environ |= {"BNQA_LABEL__MAX_STEPS": "20", "BNQA_WORKSPACE": "workspace"}
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)

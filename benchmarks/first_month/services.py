@@ -69,7 +69,7 @@ def services(corpus: Corpus, folder: Path) -> Iterator[Services]:
         }
         env = publishing_to(hub, folder / "hf")
         # Variables reach the demo and `bnqa train` too.
-        for name in ("LABEL__READER", "LABEL__SUMMARISER", "RELATED__MODEL"):
+        for name in ("LABEL__READER", "LABEL__SMALL_READER", "LABEL__SUMMARISER", "RELATED__MODEL"):
             env[f"BNQA_{name}"] = tiny_encoder()
         env |= {"BNQA_TRANSLATE__SIMILARITY_MODEL": "", "BNQA_LABEL__MAX_STEPS": "20"}
         yield Services(settings, env, hub)

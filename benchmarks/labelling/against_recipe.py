@@ -15,14 +15,13 @@ import torch
 
 from benchmarks.labelling import data, models, recipe
 from benchmarks.labelling.models import FULL, MAIN, SETTINGS
+from bnqa.batching import batched
 from bnqa.keys import draw
 from bnqa.metrics import token_f1
 from tasks.evaluate.scores import Pair, interval, percent
 from tasks.label import confidence
 from tasks.label.reader import answers
-from tasks.label.reader.reading import read
 from tasks.label.reader.training import train_reader
-from tasks.label.retrieval import ranking
 from tasks.models import encoder, training
 
 ARTICLES, TIMED_LABELS = 20, 100
@@ -50,11 +49,14 @@ def _labelled(test, model=MAIN) -> list[Pair]:
 
 
 def articles() -> None:
-    """What the labeller loses on the test articles, against its reader on every passage."""
+    """What the labeller loses on the test articles, against both its readers on every passage."""
     test = data.articles()[1]
     theirs = [
-        models.cached(f"everything/{one.id}", partial(recipe.read_everything, FULL.reader, one))
-        for one in test
+        pair
+        for some in batched(test, 10)
+        for pair in models.cached(
+            f"everything/{some[0].id}", partial(recipe.read_everything, FULL, some)
+        )
     ]
     names = ("every passage, best span", "every passage, with the labeller's ranking and choice")
     for name, predicted in zip(names, zip(*theirs, strict=True), strict=True):
@@ -81,12 +83,10 @@ def training_f1() -> None:
 
 def time_articles() -> None:
     """The recipe's cost is per window, so it is timed on a few and scaled to them all."""
-    sample, reader = _sample(ARTICLES), FULL.reader()
-    read(reader, data.dev()[:2], ranking.WEIGHTS, 1)
+    sample = _sample(ARTICLES)
+    FULL.read(data.dev()[:2])
     started = time.perf_counter()
-    for one, reading in zip(
-        sample, read(reader, sample, ranking.WEIGHTS, SETTINGS.passages), strict=True
-    ):
+    for one, reading in zip(sample, FULL.read(sample), strict=True):
         answers.choose(one, reading, ("span",))
     ours = (time.perf_counter() - started) / len(sample)
     print(f"labeller: {ours:.2f} s a question")
@@ -105,21 +105,22 @@ def time_articles() -> None:
 
 def time_training() -> None:
     """Each is timed on steps spread over its run, and scaled to the whole run."""
-    gold, reader = data.passages()[0][:TIMED_LABELS], models.new_reader()
-    fit, timed = training.fit, {}
+    gold, fit, timed = data.passages()[0][:TIMED_LABELS], training.fit, []
 
     def fit_a_share(name, model, optimizer, epochs, loss_of, **options) -> None:
         (batches,) = epochs
-        timed["preparing"], share = time.perf_counter() - started, batches[::5]
+        timed.append(time.perf_counter() - started)
+        share = batches[::5]
         fit(name, model, optimizer, [share[:1]], loss_of, **options)
         before = time.perf_counter()
         fit(name, model, optimizer, [share], loss_of, **options)
-        timed["steps"] = (time.perf_counter() - before) / len(share) * len(batches)
+        timed.append((time.perf_counter() - before) / len(share) * len(batches))
 
-    started = time.perf_counter()
-    with patch.object(training, "fit", fit_a_share):
-        train_reader(reader, gold, SETTINGS)
-    ours = sum(timed.values())
+    for name in models.READERS:
+        reader, started = models.new_reader(name), time.perf_counter()
+        with patch.object(training, "fit", fit_a_share):
+            train_reader(reader, gold, models.settings_of(name))
+    ours = sum(timed)
     del reader
     standard, marks = recipe.Recipe(SETTINGS.reader, as_written=True), []
     batches = standard.batches(gold)

@@ -83,10 +83,11 @@ def every_label() -> list[Example]:
 
 
 @cache
-def english() -> list[Example]:
-    """SQuAD's questions on the first seven paragraphs of a quarter of its training articles."""
+def english(share: float, first_paragraphs: int) -> list[Example]:
+    """SQuAD's questions on the first paragraphs of a share of its training articles."""
     paragraphs: dict[str, dict[str, list[Example]]] = defaultdict(lambda: defaultdict(list))
     for one in read_examples(DATA / "squad/train-v1.1.json.gz"):
-        if draw("english", one.page) < 1 / 4:
+        if draw("english", one.page) < share:
             paragraphs[one.page][one.document.text].append(one)
-    return [one for own in paragraphs.values() for some in list(own.values())[:7] for one in some]
+    firsts = (list(own.values())[:first_paragraphs] for own in paragraphs.values())
+    return [one for own in firsts for some in own for one in some]

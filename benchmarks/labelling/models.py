@@ -7,7 +7,7 @@ import logging
 import pickle
 import time
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from bnqa.files import replacing
 from bnqa.keys import digest
 from bnqa.records import Example, LabelKind
 from bnqa.settings import Settings
+from bnqa.settings.label import LabelSettings
 from tasks.certify.outcomes import Prediction
 from tasks.evaluate.scores import Pair, answer_text, answer_texts
 from tasks.label import confidence
@@ -36,6 +37,8 @@ SETTINGS = Settings().label
 _CHANGES = SETTINGS.model_dump(exclude_defaults=True)
 CACHE = Path(__file__).parents[1] / ".cache" / "labelling" / (digest(_CHANGES) if _CHANGES else "")
 SUMMARISER_LABELS = 400
+SMALL = "small-reader"
+READERS = ("reader", SMALL)
 
 logging.basicConfig(format="%(asctime)s %(message)s")
 log = logging.getLogger("bnqa")
@@ -63,32 +66,43 @@ def trained(name: str, model: T, train: Callable[[Any, Path], None]) -> T:
     return model
 
 
-def new_reader(seed: int = SETTINGS.seed) -> Reader:
-    return Reader(SETTINGS.reader, layers=layers_to_keep(SETTINGS.reader), seed=seed)
+def settings_of(name: str) -> LabelSettings:
+    return SETTINGS.for_small_reader() if name == SMALL else SETTINGS
 
 
-def reader(labels: int) -> Reader:
-    """The default reader, trained on the first `labels` gold passages alone."""
+def new_reader(name: str = "reader") -> Reader:
+    base = settings_of(name).reader
+    return Reader(base, layers=layers_to_keep(base), seed=SETTINGS.seed)
+
+
+def reader(labels: int, name: str = "reader") -> Reader:
+    """A default reader, trained on the first `labels` gold passages alone."""
     gold = data.passages()[0][:labels]
     return trained(
-        f"reader-{labels}",
-        new_reader(),
-        lambda model, checkpoint: train_reader(model, gold, SETTINGS, checkpoint),
+        f"{name}-{labels}",
+        new_reader(name),
+        lambda model, checkpoint: train_reader(model, gold, settings_of(name), checkpoint),
     )
 
 
-def full_reader() -> Reader:
-    """The reader of a default workspace with every label. SQuAD replaces NQ's English labels."""
-    english = data.english()[: SETTINGS.english_warm_start]
+def _english(name: str) -> list[Example]:
+    if name == SMALL:
+        return data.english(1, 12)[: SETTINGS.small_warm_start]
+    return data.english(1 / 4, 7)[: SETTINGS.english_warm_start]
+
+
+def full_reader(name: str = "reader") -> Reader:
+    """A reader of a default workspace with every label. SQuAD replaces NQ's English labels."""
+    settings = settings_of(name)
     warm = trained(
-        "reader-english",
-        new_reader(),
-        lambda model, checkpoint: warm_start_reader(model, english, SETTINGS, checkpoint),
+        f"{name}-english",
+        new_reader(name),
+        lambda model, checkpoint: warm_start_reader(model, _english(name), settings, checkpoint),
     )
     return trained(
-        "reader-all",
+        f"{name}-all",
         warm,
-        lambda model, checkpoint: train_reader(model, data.every_label(), SETTINGS, checkpoint),
+        lambda model, checkpoint: train_reader(model, data.every_label(), settings, checkpoint),
     )
 
 
@@ -104,10 +118,17 @@ def embedder() -> Embedder:
 
 
 class Readings:
-    """One reader's outputs. The reader is loaded only if some are not in the cache."""
+    """A labeller's readings. Its readers are loaded only if some are not in the cache."""
 
-    def __init__(self, name: str, make: Callable[[], Reader]) -> None:
+    def __init__(self, name: str, make: Callable[..., Reader], *, is_alone: bool = False) -> None:
+        """`make` gives the reader, or with `SMALL` the small one."""
+        has_small = SETTINGS.small_reader and not is_alone
         self.name, self.reader = name, cache(lambda: make().freeze())
+        self.small_reader = cache(lambda: make(SMALL).freeze() if has_small else None)
+
+    def read(self, examples: Sequence[Example], passages: int = SETTINGS.passages) -> list[Reading]:
+        small = self.small_reader()
+        return read(self.reader(), examples, ranking.WEIGHTS, passages, small_reader=small)
 
     def __call__(
         self, examples: Sequence[Example], passages: int = SETTINGS.passages
@@ -117,10 +138,7 @@ class Readings:
             key = digest(
                 [(one.id, len(one.document.text)) for one in batch], passages, ranking.WEIGHTS
             )
-            found += cached(
-                f"readings/{self.name}-{key}",
-                lambda batch=batch: read(self.reader(), batch, ranking.WEIGHTS, passages),
-            )
+            found += cached(f"readings/{self.name}-{key}", partial(self.read, batch, passages))
         return found
 
     def observations(self, examples: Sequence[Example]) -> confidence.Observations:
@@ -137,7 +155,8 @@ class Readings:
         return [confidence.predict(fitted, *pair) for pair in self.observations(examples)]
 
 
-MAIN = Readings("1000", lambda: reader(1000))
+MAIN = Readings("1000", partial(reader, 1000))
+ALONE = Readings("1000-alone", partial(reader, 1000), is_alone=True)
 FULL = Readings("all", full_reader)
 
 

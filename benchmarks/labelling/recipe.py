@@ -1,8 +1,10 @@
 """The standard transformers recipe: every 384-token window at stride 128, padded, in 32 bits."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
+from math import inf
+from unittest.mock import patch
 
 import torch
 from transformers import (
@@ -11,14 +13,11 @@ from transformers import (
     get_linear_schedule_with_warmup,
 )
 
+from benchmarks.labelling.models import Readings
 from bnqa.batching import batched
 from bnqa.records import Example
-from tasks.label.reader import answers
-from tasks.label.reader.network import Reader
-from tasks.label.reader.reading import candidates
-from tasks.label.reader.windows import make_window
-from tasks.label.retrieval import ranking
-from tasks.label.retrieval.passages import text_of
+from tasks.label.reader import answers, reading
+from tasks.label.retrieval.passages import passages, text_of
 from tasks.models import encoder
 
 LENGTH, STRIDE, BATCH, RATE, EPOCHS = 384, 128, 8, 5e-5, 2
@@ -48,19 +47,19 @@ def windows(tokenizer, example: Example) -> list[dict]:
     ]
 
 
-def read_everything(load: Callable[[], Reader], example: Example) -> tuple[str, str]:
-    """A trained reader on every passage: its best span, and the labeller's choice among them."""
-    reader, ranked = load(), ranking.rank(example)
-    every = [make_window(reader.tokenizer, example, passage) for passage, _ in ranked]
-    reading = [
-        candidate
-        for rank, (window, logits) in enumerate(zip(every, reader.read(every), strict=True))
-        for candidate in candidates(example, window, logits, ranked[rank][1], rank)
-        if candidate.kind == "span"
-    ]
-    best = max(reading, key=lambda one: one.log_odds)
-    chosen = answers.choose(example, reading, ("span",)).best
-    return text_of(example, best.place), text_of(example, chosen.place)
+def read_everything(model: Readings, examples: Sequence[Example]) -> list[tuple[str, str]]:
+    """Both readers on every passage: the best span, and the labeller's choice among them."""
+    most = max(len(passages(one)) for one in examples)
+    with patch.multiple(
+        reading, _SMALL_READER=reading.Limits(inf, inf), _MOST_REREAD=most, _REREAD_MARGIN=inf
+    ):
+        readings = model.read(examples, most)
+    found = []
+    for example, own in zip(examples, readings, strict=True):
+        best = max((one for one in own if one.kind == "span"), key=lambda one: one.log_odds)
+        chosen = answers.choose(example, own, ("span",)).best
+        found.append((text_of(example, best.place), text_of(example, chosen.place)))
+    return found
 
 
 class Recipe:

@@ -28,16 +28,18 @@ POOL = 1200
 NOISY_SHARE = 0.6
 
 
-def student(name: str, labels: int, added: list[Example], *, is_noisy: bool) -> Reader:
+def student(
+    name: str, labels: int, added: list[Example], reader: str = "reader", *, is_noisy: bool
+) -> Reader:
     """A round adds labels to the gold. A noisy student sees them first, as cropped passages."""
-    gold, settings = data.passages()[0][:labels], loop.round_settings(SETTINGS, 1)
+    gold, settings = data.passages()[0][:labels], models.settings_of(reader)
 
     def train(model: Reader, _checkpoint: object) -> None:
         if is_noisy:
-            warm_start_reader(model, added * 2, SETTINGS)
-        train_reader(model, gold if is_noisy else gold + added, settings)
+            warm_start_reader(model, added * 2, settings)
+        train_reader(model, gold if is_noisy else gold + added, loop.round_settings(settings, 1))
 
-    return models.trained(name, models.reader(labels), train)
+    return models.trained(f"{reader}-{name}", models.reader(labels, reader), train)
 
 
 def pseudo_labels(teacher: Readings, labels: int, pool: list[Example]) -> dict[str, list[Example]]:

@@ -119,7 +119,7 @@ def openings():
 
 
 def proposals(documents):
-    readings = models.Readings(models.MAIN.name, partial(models.reader, 1000))
+    readings = models.ALONE
     answer, generator = partial(labels_from, readings), trained("parser")
     return models.cached(
         f"proposals-{digest(generator.card.key, documents)}",
@@ -163,9 +163,11 @@ def labeller():
     }
     f1s = []
     for name, examples in {"before": None, **arms}.items():
-        readings = models.MAIN
+        readings = models.ALONE
         if examples:
-            readings = models.Readings(digest(examples), partial(continued, examples))
+            readings = models.Readings(
+                digest(examples), partial(continued, examples), is_alone=True
+            )
         predicted = zip(test, labels_from(readings, test), strict=True)
         pairs = [
             ("".join(one.answer_texts(label)), one.answer_texts(one.label))

@@ -1,12 +1,14 @@
 """The [label] table of bnqa.toml."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
 from bnqa.settings.section import Section
 
 LABSE = "sentence-transformers/LaBSE"
+# The settings that name a base model.
+BASES = ("reader", "small_reader", "summariser")
 
 
 class LabelSettings(Section):
@@ -25,6 +27,8 @@ class LabelSettings(Section):
 
     reader: str = LABSE
     """The encoder that is fine-tuned to find answers: a Hub model or a folder."""
+    small_reader: str = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"
+    """A quicker encoder that reads first and picks the reader's passages; "" turns it off."""
     summariser: str = LABSE
     """The multilingual sentence-transformers model that is fine-tuned to pick sentences."""
     passages: int = Field(default=12, ge=1)
@@ -47,7 +51,7 @@ class LabelSettings(Section):
     imports: Literal["train", "warm-start", "ignore"] = "train"
     """Labels from other sources are trained on, seen once before the rest, or left out."""
     english_warm_start: int = Field(default=4000, ge=0)
-    """How many of NQ's English labels the reader sees before the Bangla ones."""
+    """How many of NQ's English labels the reader sees first; the small one sees 5 times as many."""
     seed: int = Field(default=0, ge=0)
     """Seeds training and sampling."""
     train_on_cpu: bool = True
@@ -58,8 +62,20 @@ class LabelSettings(Section):
     hints: int = Field(default=300, ge=0)
     """How many items waiting for a label are kept ready with suggestions; 0 turns them off."""
 
+    @property
+    def small_warm_start(self) -> int:
+        """The small reader is quick to train, and gains much from more English."""
+        return 5 * self.english_warm_start if self.small_reader else 0
+
+    def for_small_reader(self) -> Self:
+        """The settings that train the small reader. A narrower network needs a higher rate."""
+        changes = {"reader": self.small_reader, "learning_rate": self.learning_rate * 5 / 3}
+        return self.model_copy(update=changes)
+
     def for_training(self) -> dict[str, Any]:
         """The settings that a trained model depends on."""
         later = {"confidence", "min_gold", "retrain_growth", "train_on_cpu", "keep_models", "hints"}
+        if not self.small_reader:
+            later.add("small_reader")  # so a bundle from 0.3.0 keeps its key
         # The bar also steers the rounds, but a model is not worth training again for it.
         return self.model_dump(exclude=later | {"precision"})

@@ -1,4 +1,4 @@
-"""A trained labeller's folder: labeller.json, and the trained weights of its two networks."""
+"""A trained labeller's folder: labeller.json, and the trained weights of its networks."""
 
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from tasks.certify.certificates import Certificate, Step
 FORMAT = 1
 CARD_FILE = "labeller.json"
 READER_FILE = "reader.safetensors"
+SMALL_READER_FILE = "small-reader.safetensors"
 SUMMARISER_FILE = "summariser.safetensors"
 
 Weights = dict[str, float]
@@ -54,6 +55,7 @@ class Card(Struct, frozen=True, kw_only=True):
     key: str = ""  # of the labels, texts and settings that it was trained on
     reader: str
     reader_layers: int | None = None  # an older labeller has all the layers of its base
+    small_reader: str = ""
     summariser: str
     passages: int
     stops_early: bool = False  # an older labeller reads as it did when it was certified
@@ -64,6 +66,10 @@ class Card(Struct, frozen=True, kw_only=True):
     steps: dict[Kind, list[Step]] = {}
     certificates: dict[Kind, Certificate] = {}
     longest_text: int = 0  # the longest certified text, in characters; 0 sets no limit
+
+    @property
+    def weight_files(self) -> list[str]:
+        return [READER_FILE, SUMMARISER_FILE, *([SMALL_READER_FILE] if self.small_reader else [])]
 
 
 def read_card(folder: Path) -> Card:

@@ -13,10 +13,10 @@ from bnqa.records import Example
 from tasks.certify.certificates import accepts
 from tasks.certify.outcomes import Prediction, predicted_rows
 from tasks.label import confidence
-from tasks.label.card import READER_FILE, SUMMARISER_FILE, Card, read_card
+from tasks.label.card import READER_FILE, SMALL_READER_FILE, SUMMARISER_FILE, Card, read_card
 from tasks.label.confidence import Observation
 from tasks.label.reader import answers
-from tasks.label.reader.network import Reader
+from tasks.label.reader.network import Reader, layers_to_keep
 from tasks.label.reader.reading import read
 from tasks.label.summary.summaries import Shortlist, candidates, embedded, narrowed
 from tasks.label.summary.summariser import new_summariser
@@ -36,11 +36,19 @@ class Labeller:
     def __init__(self, folder: Path, card: Card) -> None:
         self.folder, self.card = folder, card
 
+    def _load_reader(self, base: str, layers: int | None, file: str) -> Reader:
+        reader = Reader(base, layers=layers)
+        load_fine_tuned(reader, self.folder / file)
+        return reader.freeze()
+
     @cached_property
     def reader(self) -> Reader:
-        reader = Reader(self.card.reader, layers=self.card.reader_layers)
-        load_fine_tuned(reader, self.folder / READER_FILE)
-        return reader.freeze()
+        return self._load_reader(self.card.reader, self.card.reader_layers, READER_FILE)
+
+    @cached_property
+    def small_reader(self) -> Reader | None:
+        base = self.card.small_reader
+        return self._load_reader(base, layers_to_keep(base), SMALL_READER_FILE) if base else None
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -66,7 +74,12 @@ class Labeller:
         for chunk in batched(examples, CHUNK):
             with _LOCK:
                 readings = read(
-                    self.reader, chunk, card.ranker, card.passages, stops_early=card.stops_early
+                    self.reader,
+                    chunk,
+                    card.ranker,
+                    card.passages,
+                    small_reader=self.small_reader,
+                    stops_early=card.stops_early,
                 )
                 found = [
                     answers.choose(example, reading, card.confidence_model.kinds)

@@ -47,13 +47,18 @@ def load_weights(
         ) from error
 
 
-def train_top(encoder: Any, share: float) -> nn.Module:
-    """Freeze all but the top `share` of the layers, and return the lowest that is trained."""
+def layers_of(encoder: Any) -> nn.ModuleList:
     depth = encoder.config.num_hidden_layers
     stacks = (module for module in encoder.modules() if isinstance(module, nn.ModuleList))
     layers = max(stacks, key=lambda stack: len(stack) == depth, default=None)
     if layers is None:
         raise UserError(f"{encoder.name_or_path} is not a stack of transformer layers.")
+    return layers
+
+
+def train_top(encoder: Any, share: float) -> nn.Module:
+    """Freeze all but the top `share` of the layers, and return the lowest that is trained."""
+    layers = layers_of(encoder)
     trained = layers[-max(round(len(layers) * share), 1) :]
     encoder.requires_grad_(False)
     trained.requires_grad_(True)

@@ -16,6 +16,11 @@ def tiny_encoder():
     return _folder("encoder", _build)
 
 
+def tiny_cross_encoder():
+    """The same, with a head that scores a pair of texts."""
+    return _folder("cross-encoder", _build_cross_encoder)
+
+
 def tiny_writer():
     """A T5 with the same tokenizer."""
     return _folder("writer", _build_writer)
@@ -29,6 +34,17 @@ def _folder(name, build):
             with replacing(folder) as scratch:
                 build(scratch)
     return str(folder)
+
+
+def _build_cross_encoder(folder):
+    import torch
+    from transformers import AutoModelForSequenceClassification, AutoTokenizer
+
+    AutoTokenizer.from_pretrained(tiny_encoder()).save_pretrained(folder)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        model = AutoModelForSequenceClassification.from_pretrained(tiny_encoder(), num_labels=1)
+        model.save_pretrained(folder)
 
 
 def _build_writer(folder):

@@ -19,8 +19,8 @@ _FACTS = [
 
 
 def settings(**changes):
-    tiny = {"reader": tiny_encoder(), "summariser": tiny_encoder(), "learning_rate": 1e-3}
-    return tiny | {"epochs": 2, "min_gold": 5, "rounds": 0} | changes
+    tiny = {"reader": tiny_encoder(), "small_reader": "", "summariser": tiny_encoder()}
+    return tiny | {"learning_rate": 1e-3, "epochs": 2, "min_gold": 5, "rounds": 0} | changes
 
 
 def river(number):

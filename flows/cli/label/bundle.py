@@ -43,6 +43,7 @@ def train_bundle(
     file: Annotated[Path, typer.Argument(help="From `bnqa bundle export`.")],
     out: OutOption,
     reader: Annotated[str | None, typer.Option(help="The reader's base on this machine.")] = None,
+    small_reader: Annotated[str | None, typer.Option(help="The same for the small reader.")] = None,
     summariser: Annotated[str | None, typer.Option(help="The same for the summariser.")] = None,
     force: ForceOption = False,
 ) -> None:
@@ -52,7 +53,8 @@ def train_bundle(
     from tasks.label.selftrain.bundle import train_bundle
 
     claim_folder(out, CARD_FILE, [file], None, force=force)
-    train_bundle(file, out, base_models(reader, summariser))
+    bases = base_models(reader=reader, small_reader=small_reader, summariser=summariser)
+    train_bundle(file, out, bases)
 
 
 @commands.command("import")

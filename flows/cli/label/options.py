@@ -15,6 +15,9 @@ OutOption = Annotated[Path, typer.Option(file_okay=False, help="The folder to wr
 ReaderOption = Annotated[
     str | None, typer.Option(help="The reader's base: a Hub model or a folder.")
 ]
+SmallReaderOption = Annotated[
+    str | None, typer.Option(help='The small reader\'s base; "" trains none.')
+]
 SummariserOption = Annotated[str | None, typer.Option(help="The sentence-transformers base.")]
 EpochsOption = Annotated[int | None, typer.Option(min=1, help="Passes over the labels.")]
 SetOption = Annotated[
@@ -23,9 +26,8 @@ SetOption = Annotated[
 ]
 
 
-def base_models(reader: str | None, summariser: str | None) -> dict[str, str]:
+def base_models(**given: str | None) -> dict[str, str]:
     """Make folders absolute, so that the labeller finds them from any working folder."""
-    given = {"reader": reader, "summariser": summariser}
     return {
         name: str(Path(base).resolve()) if Path(base).is_dir() else base
         for name, base in given.items()
@@ -45,7 +47,7 @@ def label_settings(assignments: list[str] | None, **options: Any) -> "LabelSetti
     from pydantic import ValidationError
 
     from bnqa.settings import Settings
-    from bnqa.settings.label import LabelSettings
+    from bnqa.settings.label import BASES, LabelSettings
 
     given = {name: value for name, _, value in (one.partition("=") for one in assignments or ())}
     given |= {name: value for name, value in options.items() if value is not None}
@@ -55,4 +57,4 @@ def label_settings(assignments: list[str] | None, **options: Any) -> "LabelSetti
         fault = error.errors()[0]
         cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
         raise UserError(f"The setting {fault['loc'][-1]}: {cause}.") from error
-    return settings.model_copy(update=base_models(settings.reader, settings.summariser))
+    return settings.model_copy(update=base_models(**settings.model_dump(include=set(BASES))))

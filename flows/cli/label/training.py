@@ -11,6 +11,7 @@ from flows.cli.label.options import (
     OutOption,
     ReaderOption,
     SetOption,
+    SmallReaderOption,
     SummariserOption,
     chosen_columns,
     label_settings,
@@ -56,6 +57,7 @@ def train(
     ],
     out: OutOption,
     reader: ReaderOption = None,
+    small_reader: SmallReaderOption = None,
     summariser: SummariserOption = None,
     epochs: EpochsOption = None,
     assignments: SetOption = None,
@@ -67,7 +69,8 @@ def train(
     from flows.cli.outputs import claim_folder
     from tasks.label.card import CARD_FILE
 
-    settings = label_settings(assignments, reader=reader, summariser=summariser, epochs=epochs)
+    bases = {"reader": reader, "small_reader": small_reader, "summariser": summariser}
+    settings = label_settings(assignments, epochs=epochs, **bases)
     chosen = chosen_columns(columns)
     examples, by_models = read_training_set(files, chosen)
     if not any(one.label and one.label.kind != "unsure" for one in examples + by_models):

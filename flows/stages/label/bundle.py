@@ -30,7 +30,7 @@ from flows.stages.label.state import (
 )
 from flows.stages.label.train import adopt, finish
 from flows.stages.leaks import read_leak_check, without_leaks
-from tasks.label.card import READER_FILE, SUMMARISER_FILE, Card, read_card, write_card
+from tasks.label.card import Card, read_card, write_card
 from tasks.label.predictor import SavedLabeller
 from tasks.label.selftrain.bundle import (
     LOCAL_FOLDER,
@@ -130,10 +130,12 @@ def import_result(run: Run, folder: Path) -> None:
         raise UserError(f"{folder} was trained on work that is now retracted. Export again.")
     predicted = read_predictions(folder, model.key)
     # Loading proves that the weights are complete, and fit this workspace's base models.
-    _ = Labeller(folder, card).reader, Labeller(folder, card).embedder
+    labeller = Labeller(folder, card)
+    _ = labeller.reader, labeller.small_reader, labeller.embedder
+    del labeller
     target = run.workspace.models / model.key
     if state.model is None or state.model.key != model.key:
-        for name in (READER_FILE, SUMMARISER_FILE):
+        for name in card.weight_files:
             with replacing(target / name) as scratch:
                 shutil.copyfile(folder / name, scratch)
         write_card(target, card)

@@ -131,6 +131,11 @@ def make_job(db: Connection, workspace: Workspace, labelled: Labelled) -> Job:
                 examples[at] = replace(one, label=certified[one.id][1])
         return without_leaks(db, check, examples)
 
+    def english_of(ids: Sequence[str]) -> list[Example]:
+        # In batches, so that their Bangla articles are not all in memory at once.
+        examples = (one for batch in batched(ids, 2000) for one in for_training("single", batch))
+        return [one for one in map(in_english, examples) if one]
+
     def ids_of(task: Task, *uses: str) -> list[str]:
         return [one.item_id for use in uses for one in labelled[use] if one.task == task]
 
@@ -145,7 +150,8 @@ def make_job(db: Connection, workspace: Workspace, labelled: Labelled) -> Job:
         pages.c.split == "train", is_askable, items.c.evidence.is_not(None)
     )
     answered = (row.id for row in db.execute(query) if row.evidence.short_answers)
-    english = for_training("single", sample(answered, label.english_warm_start, "english"))
+    size = label.english_warm_start
+    english = sample(answered, max(size, label.small_warm_start), "english")
     multi_items = label.round_items // 4 if ids_of("multi", "validation") else 0
     validation = (
         one
@@ -156,6 +162,7 @@ def make_job(db: Connection, workspace: Workspace, labelled: Labelled) -> Job:
         train=[one for task in TASKS for one in for_training(task, ids_of(task, *uses))],
         validation=without_leaks(db, check, validation, "validation"),
         pool=pool_of("single", label.round_items) + pool_of("multi", multi_items),
-        warm_start=[one for one in map(in_english, english) if one]
+        warm_start=english_of(english[:size])
         + for_training("single", ids_of("single", "imported") if is_warm else []),
+        small_warm_start=english_of(english[size:]),
     )

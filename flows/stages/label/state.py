@@ -8,7 +8,7 @@ from msgspec import Struct
 from sqlalchemy import Connection
 
 from bnqa.keys import digest
-from bnqa.settings.label import LabelSettings
+from bnqa.settings.label import BASES, LabelSettings
 from bnqa.store.database import get_metadata, set_metadata
 from bnqa.store.retractions.reader import LABELLER, has_learnt_retracted_work
 from bnqa.store.splits import count_moves
@@ -94,8 +94,8 @@ def is_outgrown(model: Trained, settings: LabelSettings, labelled: Labelled) -> 
 
 def with_bases(workspace: Workspace) -> dict[str, Any]:
     """Where this workspace's base models are."""
-    label = workspace.settings.label
-    return {name: workspace.model_name(getattr(label, name)) for name in ("reader", "summariser")}
+    bases = workspace.settings.label.model_dump(include=set(BASES))
+    return {name: workspace.model_name(base) for name, base in bases.items() if base}
 
 
 def relocate_bases(workspace: Workspace, model: Trained) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, delete
 
 from annotation.audit.settling import settle
 from bnqa.records import READER
+from bnqa.settings.label import BASES
 from bnqa.store.database import get_metadata, set_metadata
 from bnqa.store.retractions.reader import forget_distrusted_reader, review_reader
 from bnqa.store.schema.core import predictions
@@ -143,9 +144,9 @@ def _report(workspace: Workspace, state: State, labelled: Labelled, waiting: lis
     card = state.model and read_card(workspace.models / state.model.key)
     # The card tells what the model saw, so that one more label does not make a new release.
     seen = state.model.marks if state.model else labelled
-    report = settings.model_dump(
-        include={"strategy", "precision", "confidence", "reader", "summariser"}
-    )
+    report = settings.model_dump(include={"strategy", "precision", "confidence", *BASES})
+    if card and not card.small_reader:
+        report["small_reader"] = ""
     report |= {
         "model": state.model and state.model.key,
         "gold": {

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from sqlalchemy import Connection, select
 
 from bnqa.records import CHAT
+from bnqa.settings.label import BASES
 from bnqa.store.agreement import agreement, rating_results
 from bnqa.store.database import get_metadata
 from bnqa.store.funnel import funnel
@@ -24,7 +25,6 @@ from tasks.release.manifest import Background, Certificate, Statement
 
 _SECTIONS = ("translate", "related", "label", "questions", "release")
 _HUB_NAME = re.compile(r"\w[\w.-]{0,95}(/\w[\w.-]{0,95})?", re.ASCII)
-_NETWORKS = ("reader", "summariser")
 _LOCAL = "a local model or file"
 _JOBS = {"translated": "translation", "generated": "question generation"}
 _ENGINES = {"google": "Google Cloud Translation", "file": "a file of translations"}
@@ -35,8 +35,11 @@ def read_background(
 ) -> Background:
     sections = {name: getattr(workspace.settings, name) for name in _SECTIONS}
     labeller = get_metadata(db, "labeller", {})
-    trained = _NETWORKS if labeller.get("model") else ()
-    networks = {name: [_public_model(labeller[name], workspace)] for name in trained}
+    networks = {
+        name.replace("_", " "): [_public_model(labeller[name], workspace)]
+        for name in BASES
+        if labeller.get("model") and labeller.get(name)
+    }
     chat = _chat_prompts(db, workspace)
     return Background(
         statement=read_statement(db, workspace, own),
@@ -99,6 +102,6 @@ def _public_settings(section: BaseModel, workspace: Workspace) -> dict[str, Any]
             public[name] = _public_settings(value, workspace)
         elif isinstance(value, int | float) or get_origin(field.annotation) is Literal:
             public[name] = value
-        elif isinstance(value, str) and value and name.endswith(("model", *_NETWORKS)):
+        elif isinstance(value, str) and value and name.endswith(("model", *BASES)):
             public[name] = _public_model(value, workspace)
     return public

@@ -6,12 +6,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import torch
 from torch import nn
-from transformers import AutoConfig, AutoModelForQuestionAnswering, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModelForQuestionAnswering,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+)
 
 from bnqa.records import LabelKind
 from tasks.label.reader.windows import MATCH_FEATURES, Window
 from tasks.models import encoder
-from tasks.models.weights import train_top
+from tasks.models.weights import layers_of, train_top
 
 MAX_WORDS = 30
 # The classes that a passage can have instead of a span. They share one softmax with the spans.
@@ -30,13 +35,28 @@ class Logits(NamedTuple):
     cuts: torch.Tensor  # for each word: the logit that an answer ending here omits its case ending
 
 
+def _has_head(config: Any, task: str) -> bool:
+    return any(name.endswith(f"For{task}") for name in config.architectures or ())
+
+
+def _is_cross_encoder(config: Any) -> bool:
+    """Whether the model gives one score, for the relevance of a passage to a question."""
+    return _has_head(config, "SequenceClassification") and config.num_labels == 1
+
+
 def layers_to_keep(base: str) -> int:
-    """How many layers a new reader has. A base that already answers questions keeps them all."""
+    """How many layers a new reader has. A base whose own head is used keeps them all."""
     with encoder.loading(base):
         config = AutoConfig.from_pretrained(base)
-    has_head = any(name.endswith("ForQuestionAnswering") for name in config.architectures or ())
+    has_head = _has_head(config, "QuestionAnswering") or _is_cross_encoder(config)
     depth: int = config.num_hidden_layers
     return depth if has_head else depth - round(depth * _DROPPED_SHARE)
+
+
+def _in_half_precision(_layer: nn.Module, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Mixed precision keeps a layer's input in 32 bits, and casts it again for every use."""
+    hidden, *rest = arguments
+    return hidden.bfloat16(), *rest
 
 
 class Reader(nn.Module):
@@ -44,6 +64,7 @@ class Reader(nn.Module):
 
     With few labels an encoder learns word matching slowly (Chen et al. 2017, DrQA). The added
     layers start at zero, so they do not change the answers of a base that is already fine-tuned.
+    With a cross-encoder as the base, its relevance score is the log odds that there is an answer.
     """
 
     def __init__(self, base: str, *, layers: int | None = None, seed: int = 0) -> None:
@@ -55,10 +76,12 @@ class Reader(nn.Module):
             config = AutoConfig.from_pretrained(base)
             depth = config.num_hidden_layers
             config.num_hidden_layers = layers or depth
-            self.network = AutoModelForQuestionAnswering.from_pretrained(
-                base, config=config, dtype=torch.float32
-            )
+            ranks = _is_cross_encoder(config)
+            config.num_labels = 1 if ranks else 2
+            kind = AutoModelForSequenceClassification if ranks else AutoModelForQuestionAnswering
+            self.network = kind.from_pretrained(base, config=config, dtype=torch.float32)
         self.width: int = self.network.config.hidden_size
+        self.span_head = nn.Linear(self.width, 2) if ranks else None
         self.match = nn.Linear(MATCH_FEATURES, self.width, bias=False)
         self.extras = nn.Linear(self.width, len(CLASSES))
         self.length_bias = nn.Parameter(torch.zeros(MAX_WORDS))
@@ -71,11 +94,18 @@ class Reader(nn.Module):
         self.to(encoder.device()).eval()
         self._cast_frozen_layers()
 
+    @property
+    def pretrained(self) -> nn.Module:
+        """The part that came from the base model."""
+        return self.network if self.span_head else self.network.base_model
+
     def freeze(self) -> Self:
         """Prepare for inference only, which makes it quicker."""
         self.requires_grad_(False)
         if encoder.device().type == "cpu" and encoder.precision(self.width) == torch.bfloat16:
             self.network.set_attn_implementation("eager")  # a tenth quicker on short passages
+            for layer in layers_of(self.network.base_model):
+                layer.register_forward_pre_hook(_in_half_precision)
         self._cast_frozen_layers()
         return self
 
@@ -97,17 +127,27 @@ class Reader(nn.Module):
         self._matches = torch.from_numpy(np.stack(matches)).to(device)
         with encoder.autocast(self.width):
             output = self.network(**batch, output_hidden_states=True)
-        extras = self.extras(output.hidden_states[-1].float())
-        starts, ends = output.start_logits.float(), output.end_logits.float()
-        return [self._logits(*parts) for parts in zip(windows, starts, ends, extras, strict=True)]
+        hidden = output.hidden_states[-1].float()
+        if self.span_head:
+            scores = (*self.span_head(hidden).unbind(-1), output.logits[:, 0].float())
+        else:
+            scores = (output.start_logits.float(), output.end_logits.float())
+        return list(map(self._logits, windows, self.extras(hidden), *scores))
 
     def _logits(
-        self, window: Window, starts: torch.Tensor, ends: torch.Tensor, extras: torch.Tensor
+        self,
+        window: Window,
+        extras: torch.Tensor,
+        starts: torch.Tensor,
+        ends: torch.Tensor,
+        relevance: torch.Tensor | None = None,
     ) -> Logits:
         padded = nn.functional.pad(ends[window.last_tokens], (0, MAX_WORDS), value=-torch.inf)
         ends_after = padded.unfold(0, MAX_WORDS, 1)[: len(window.words)]
         spans = starts[window.first_tokens, None] + ends_after + _MATCH_GAIN * self.length_bias
         none = starts[0] + ends[0]
+        if relevance is not None and window.words:
+            none = spans.logsumexp((0, 1)) - relevance
         classes = torch.cat([none[None], none + extras[0, 1:]])
         return Logits(spans, classes, extras[window.last_tokens, 0])
 

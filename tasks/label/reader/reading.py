@@ -1,6 +1,7 @@
 """Run the reader on an example's best passages, and list its candidate answers."""
 
 from collections.abc import Sequence
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -15,12 +16,21 @@ from tasks.label.reader.windows import Window, make_window, without_ending
 from tasks.label.retrieval import ranking
 
 _SPANS_KEPT = 12
-# A passage whose log probability is this far below the best one's is not read. Both limits were
-# chosen on the validation articles, for the best F1 from under three passages a question.
-_MAX_LOG_GAP = 3.0
-_MAX_LOG_GAP_WITHOUT_STOP = 5.0
-# Reading stops when an answer with these log odds in the next passage would still lose.
-_EXPECTED_LOG_ODDS = 4.0
+
+
+class Limits(NamedTuple):
+    """When reading stops. The limits were chosen on the validation articles."""
+
+    log_gap: float  # a passage whose log probability is this far below the best one's is not read
+    log_odds: float  # nor one in which an answer with these log odds would still lose
+
+
+_NO_STOP = Limits(5.0, inf)
+_ONE_READER = Limits(3.0, 4.0)
+_SMALL_READER = Limits(5.0, 6.0)
+# The reader reads a further passage again if its answers' log odds are this close to the best.
+_REREAD_MARGIN = 1.0
+_MOST_REREAD = 2
 
 
 class Candidate(NamedTuple):
@@ -69,16 +79,69 @@ def candidates(
     return [Candidate(*one, prior, rank) for one in found]
 
 
-def _is_worth_reading(example: Example, so_far: Reading, prior: float, stops_early: bool) -> bool:
+class _Passage(NamedTuple):
+    """A passage that has been read."""
+
+    window: Window
+    logits: Logits
+    found: Reading
+
+    @property
+    def score(self) -> float:
+        """The log odds that it has an answer, with its prior."""
+        return float(np.logaddexp.reduce([one.log_odds + one.prior for one in self.found]))
+
+
+def _is_worth_reading(so_far: list[_Passage], prior: float, limits: Limits) -> bool:
     """Whether a passage with this prior could change the answer found so far."""
     if not so_far:
         return True
-    gap = so_far[0].prior - prior
-    # One sure answer is not enough for a summary of several documents.
-    if not stops_early or is_multi(example):
-        return gap < _MAX_LOG_GAP_WITHOUT_STOP
-    found = np.logaddexp.reduce([one.log_odds + one.prior for one in so_far])
-    return gap < _MAX_LOG_GAP and found <= prior + _EXPECTED_LOG_ODDS
+    found = np.logaddexp.reduce([one.score for one in so_far])
+    return so_far[0].found[0].prior - prior < limits.log_gap and found <= prior + limits.log_odds
+
+
+def _read_in_order(
+    reader: Reader, examples: Sequence[Example], ranker: Weights, most: int, limits: Limits
+) -> list[list[_Passage]]:
+    """The passages of one rank are batched across the examples."""
+    rankings = [ranking.rank(example, ranker)[:most] for example in examples]
+    every: list[list[_Passage]] = [[] for _ in examples]
+    for rank in range(max(map(len, rankings), default=0)):
+        chosen = [
+            (example, own, make_window(reader.tokenizer, example, passage), prior)
+            for example, own, ranked in zip(examples, every, rankings, strict=True)
+            for passage, prior in ranked[rank : rank + 1]
+            # One sure answer is not enough for a summary of several documents.
+            if _is_worth_reading(own, prior, _NO_STOP if is_multi(example) else limits)
+        ]
+        outputs = reader.read([window for _, _, window, _ in chosen])
+        for (example, own, window, prior), logits in zip(chosen, outputs, strict=True):
+            own.append(_Passage(window, logits, candidates(example, window, logits, prior, rank)))
+    return every
+
+
+def _combined(example: Example, earlier: _Passage, window: Window, logits: Logits) -> _Passage:
+    """The mean of two readers' logits, unless their tokenizers left out different words."""
+    if window.words == earlier.window.words:
+        pairs = zip(logits, earlier.logits, strict=True)
+        logits = Logits(*((one + other) / 2 for one, other in pairs))
+    *_, prior, rank = earlier.found[0]
+    return _Passage(window, logits, candidates(example, window, logits, prior, rank))
+
+
+def _reread(reader: Reader, examples: Sequence[Example], every: list[list[_Passage]]) -> None:
+    """Replace each example's best passages with the result of both readers."""
+    orders = [np.argsort([-one.score for one in own], kind="stable") for own in every]
+    for turn in range(_MOST_REREAD):
+        chosen = [
+            (example, own, at, make_window(reader.tokenizer, example, own[at].window.passage))
+            for example, own, order in zip(examples, every, orders, strict=True)
+            for at in order[turn : turn + 1]
+            if all(own[done].score <= own[at].score + _REREAD_MARGIN for done in order[:turn])
+        ]
+        outputs = reader.read([window for *_, window in chosen])
+        for (example, own, at, window), logits in zip(chosen, outputs, strict=True):
+            own[at] = _combined(example, own[at], window, logits)
 
 
 def read(
@@ -87,22 +150,15 @@ def read(
     ranker: Weights,
     passages: int,
     *,
+    small_reader: Reader | None = None,
     stops_early: bool = True,
 ) -> list[Reading]:
     """Read at most `passages` of each example, the best ranked first, and stop at a sure answer.
 
-    The passages of one rank are batched across the examples.
+    If there is a small reader, it does that, and the reader reads only its best passages.
     """
-    rankings = [ranking.rank(example, ranker)[:passages] for example in examples]
-    readings: list[Reading] = [[] for _ in examples]
-    for rank in range(max(map(len, rankings), default=0)):
-        chosen = [
-            (example, reading, make_window(reader.tokenizer, example, passage), prior)
-            for example, reading, ranked in zip(examples, readings, rankings, strict=True)
-            for passage, prior in ranked[rank : rank + 1]
-            if _is_worth_reading(example, reading, prior, stops_early)
-        ]
-        outputs = reader.read([window for _, _, window, _ in chosen])
-        for (example, reading, window, prior), logits in zip(chosen, outputs, strict=True):
-            reading.extend(candidates(example, window, logits, prior, rank))
-    return readings
+    limits = (_SMALL_READER if small_reader else _ONE_READER) if stops_early else _NO_STOP
+    every = _read_in_order(small_reader or reader, examples, ranker, passages, limits)
+    if small_reader:
+        _reread(reader, examples, every)
+    return [[one for passage in own for one in passage.found] for own in every]

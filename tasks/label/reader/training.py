@@ -98,8 +98,8 @@ def _train(
         batches += length_batches(instances, lambda instance: len(instance.window), rng)
         if 0 < settings.max_steps <= len(batches):
             break
-    loss, base = partial(_loss, reader), reader.network.base_model
-    fine_tune("reader", reader, batches, loss, settings, checkpoint, pretrained=base)
+    loss = partial(_loss, reader)
+    fine_tune("reader", reader, batches, loss, settings, checkpoint, pretrained=reader.pretrained)
 
 
 def train_reader(

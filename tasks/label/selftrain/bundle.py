@@ -17,7 +17,7 @@ from bnqa.errors import UserError
 from bnqa.files import replacing
 from bnqa.keys import digest
 from bnqa.records import Document, Example
-from bnqa.settings.label import LabelSettings
+from bnqa.settings.label import BASES, LabelSettings
 from tasks.certify.outcomes import Prediction
 from tasks.label.selftrain.job import Job
 
@@ -77,7 +77,8 @@ def read_bundle(path: Path) -> tuple[Job, LabelSettings, list[Example]]:
             ]
             for name, rows in contents.parts.items()
         }
-        unlabelled, settings = parts.pop("unlabelled"), LabelSettings(**contents.settings)
+        unlabelled = parts.pop("unlabelled")
+        settings = LabelSettings(**{"small_reader": ""} | contents.settings)
         job = Job(**parts)
     except (
         zipfile.BadZipFile,
@@ -98,11 +99,11 @@ def read_bundle(path: Path) -> tuple[Job, LabelSettings, list[Example]]:
 def train_bundle(path: Path, folder: Path, bases: Mapping[str, str]) -> None:
     """Train, then predict every unlabelled item. `bases` say where the base models are here."""
     job, settings, unlabelled = read_bundle(path)
-    for name in ("reader", "summariser"):
+    for name in BASES:
         if name not in bases and getattr(settings, name).startswith(LOCAL_FOLDER):
             raise UserError(
-                f"The workspace that exported {path} has its {name}'s base model in a folder. "
-                f"Copy that folder here, and name it with --{name}."
+                f"The workspace that exported {path} has a folder as its `{name}`. "
+                f"Copy that folder here, and name it with --{name.replace('_', '-')}."
             )
     from tasks.label.labeller import load_labeller
     from tasks.label.selftrain.loop import self_train

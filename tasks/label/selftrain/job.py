@@ -21,9 +21,12 @@ class Job(Struct, frozen=True, kw_only=True):
     validation: list[Example]
     pool: list[Example] = []  # unlabelled
     warm_start: list[Example] = []  # trained on for one epoch, before the rest
+    small_warm_start: list[Example] = []  # more of those, for the small reader alone
 
     def key(self, settings: LabelSettings) -> str:
-        parts = (self.train, self.validation, self.pool, self.warm_start)
+        parts = [self.train, self.validation, self.pool, self.warm_start]
+        if self.small_warm_start:  # so a bundle from 0.3.0 keeps its key
+            parts.append(self.small_warm_start)
         id_of = cache(lambda document: document.id)
 
         def content(example: Example) -> Any:

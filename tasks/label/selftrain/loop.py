@@ -15,7 +15,15 @@ from bnqa.keys import digest
 from bnqa.records import Example
 from bnqa.settings.label import LabelSettings
 from tasks.certify.outcomes import is_multi
-from tasks.label.card import CARD_FILE, READER_FILE, SUMMARISER_FILE, Card, read_card, write_card
+from tasks.label.card import (
+    CARD_FILE,
+    READER_FILE,
+    SMALL_READER_FILE,
+    SUMMARISER_FILE,
+    Card,
+    read_card,
+    write_card,
+)
 from tasks.label.confidence import default_model
 from tasks.label.labeller import Labeller
 from tasks.label.reader.network import Reader, layers_to_keep
@@ -27,24 +35,22 @@ from tasks.label.summary.summariser import new_summariser, train_summariser
 from tasks.models.weights import load_fine_tuned, save_fine_tuned
 
 # Raised when the training changes, so that an unfinished run of an older bnqa is not resumed.
-_METHOD = 2
-_WARM_FILE = "warm.safetensors"
-_TRAINERS: dict[str, Callable[..., None]] = {
-    _WARM_FILE: warm_start_reader,
-    READER_FILE: train_reader,
-    SUMMARISER_FILE: train_summariser,
-}
+_METHOD = 3
 
 log = logging.getLogger("bnqa")
 
 
 def _train(
-    path: Path, examples: Sequence[Example], settings: LabelSettings, start: Path | None = None
+    path: Path,
+    trainer: Callable[..., None],
+    examples: Sequence[Example],
+    settings: LabelSettings,
+    start: Path | None = None,
 ) -> None:
-    """Train the summariser or a reader, as the file's name says, unless that file exists."""
+    """Train the summariser or a reader into `path`, unless that file exists."""
     if path.exists():
         return
-    checkpoint, is_reader = path.with_suffix(".checkpoint"), path.name != SUMMARISER_FILE
+    checkpoint, is_reader = path.with_suffix(".checkpoint"), trainer is not train_summariser
     model = (
         Reader(settings.reader, layers=layers_to_keep(settings.reader), seed=settings.seed)
         if is_reader
@@ -52,7 +58,7 @@ def _train(
     )
     if start:
         load_fine_tuned(model, start)
-    _TRAINERS[path.name](model, examples, settings, checkpoint)
+    trainer(model, examples, settings, checkpoint)
     save_fine_tuned(model, path)
     checkpoint.unlink(missing_ok=True)
 
@@ -62,17 +68,27 @@ def _score(card: Card) -> float:
     return (result.f1 or 0) + (result.summary_f1 or 0)
 
 
+def _readers(settings: LabelSettings) -> dict[str, LabelSettings]:
+    """Each reader's file, and the settings that train it."""
+    small = {SMALL_READER_FILE: settings.for_small_reader()} if settings.small_reader else {}
+    return small | {READER_FILE: settings}
+
+
 def _first_round(job: Job, settings: LabelSettings, folder: Path) -> None:
-    start = folder / _WARM_FILE if job.warm_start else None
-    # The summariser is quick, so a base model that does not load fails before hours of training.
-    _train(folder / SUMMARISER_FILE, job.train, settings)
-    if start:
-        _train(start, job.warm_start, settings)
+    # A base model that does not load should fail before hours of training.
+    layers = {name: layers_to_keep(own.reader) for name, own in _readers(settings).items()}
+    _train(folder / SUMMARISER_FILE, train_summariser, job.train, settings)
     single = [example for example in job.train if not is_multi(example)]
-    _train(folder / READER_FILE, single, settings, start)
+    for name, own in _readers(settings).items():
+        first = job.warm_start + (job.small_warm_start if name == SMALL_READER_FILE else [])
+        start = folder / f"warm-{name}" if first else None
+        if start:
+            _train(start, warm_start_reader, first, own)
+        _train(folder / name, train_reader, single, own, start)
     card = Card(
         reader=settings.reader,
-        reader_layers=layers_to_keep(settings.reader),
+        reader_layers=layers[READER_FILE],
+        small_reader=settings.small_reader,
         summariser=settings.summariser,
         passages=settings.passages,
         stops_early=True,
@@ -101,13 +117,12 @@ def _next_round(job: Job, settings: LabelSettings, teacher: Path, folder: Path) 
     if not answers and not summaries:
         return
     single = [example for example in job.train if not is_multi(example)]
-    for name, gold, pseudo in (
-        (READER_FILE, single, answers),
-        (SUMMARISER_FILE, job.train, summaries),
-    ):
-        # Without pseudo-labels, a network keeps the teacher's weights.
-        examples = gold + pseudo if pseudo else []
-        _train(folder / name, examples, round_settings(settings, number), teacher / name)
+    settings = round_settings(settings, number)
+    # Without pseudo-labels, a network keeps the teacher's weights.
+    for name, own in _readers(settings).items():
+        _train(folder / name, train_reader, answers and single + answers, own, teacher / name)
+    examples, start = summaries and job.train + summaries, teacher / SUMMARISER_FILE
+    _train(folder / SUMMARISER_FILE, train_summariser, examples, settings, start)
     count = len({one.id for one in answers + summaries})
     write_card(folder, validate(Labeller(folder, card), job.validation, settings, number, count))
 
@@ -136,7 +151,7 @@ def self_train(job: Job, settings: LabelSettings, folder: Path, key: str) -> Car
             best, card = student, tried
         # Remove the old card first, so that a kill cannot leave it with the new weights.
         (folder / CARD_FILE).unlink(missing_ok=True)
-        for name in (READER_FILE, SUMMARISER_FILE):
+        for name in card.weight_files:
             shutil.copyfile(best / name, folder / name)
         write_card(folder, replace(card, key=key))
     for leftover in folder.glob("training-" + "?" * len(digest(key))):

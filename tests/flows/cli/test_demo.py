@@ -5,13 +5,18 @@ import zipfile
 import pytest
 
 from bnqa.records import DATASETS
+from bnqa.settings.label import BASES
 from tasks.release.manifest import read_manifest
 from tasks.release.read import read_rows
 from tests.support.cli import bnqa
 from tests.support.models import tiny_encoder
 from tests.support.needs import ROOT
 
-MODELS = ("LABEL__READER", "LABEL__SUMMARISER", "RELATED__MODEL", "TRANSLATE__SIMILARITY_MODEL")
+MODELS = (
+    *(f"LABEL__{name.upper()}" for name in BASES),
+    "RELATED__MODEL",
+    "TRANSLATE__SIMILARITY_MODEL",
+)
 
 
 @pytest.mark.slow

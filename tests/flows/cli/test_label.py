@@ -9,7 +9,7 @@ from bnqa.errors import UserError
 from flows.cli import app
 from tests.support import rivers
 from tests.support.cli import bnqa
-from tests.support.models import tiny_encoder, tiny_writer
+from tests.support.models import tiny_cross_encoder, tiny_encoder, tiny_writer
 from tests.support.releases import released
 
 
@@ -29,8 +29,9 @@ def options(**changes):
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     gold = rivers.write(folder / "gold.jsonl", rivers.rivers(0, 160))
+    small = "--small-reader", tiny_cross_encoder()
     report = json.loads(
-        run("train", gold, "--out", folder / "model", *options(precision=0.7, epochs=4))
+        run("train", gold, "--out", folder / "model", *options(precision=0.7, epochs=4), *small)
     )
     return folder / "model", report
 

@@ -39,7 +39,7 @@ def untitled(name, text, question, split="train"):
 def trained_on(workspace):
     with workspace.store.read() as db:
         job = make_job(db, workspace, find_gold(db, workspace.settings))
-    return [one.id for one in job.train + job.warm_start]
+    return [one.id for one in job.train + job.warm_start + job.small_warm_start]
 
 
 def test_an_untitled_copy_of_a_page_held_out_later_is_not_trained_on(workspace, tmp_path):

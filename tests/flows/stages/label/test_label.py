@@ -26,9 +26,11 @@ from flows.stages.label.predictions import predict
 from flows.stages.label.state import with_bases
 from flows.stages.label.suggest import suggest
 from flows.stages.label.train import self_train
+from tasks.label.card import SMALL_READER_FILE
 from tasks.label.selftrain.bundle import read_bundle, train_bundle
 from tests.support import rivers
 from tests.support.auditing import audit_to_the_end
+from tests.support.models import tiny_cross_encoder
 from tests.support.seed import add_item, add_label, add_page
 
 
@@ -253,6 +255,16 @@ def test_the_warm_start_counts_only_questions_with_an_english_answer(tmp_path):
     assert sorted(one.id for one in job.warm_start) == [f"english:9-{at}" for at in range(4)]
 
 
+@pytest.mark.parametrize(("small_reader", "more"), [("small", 8), ("", 0)])
+def test_the_small_reader_gets_more_english_labels(tmp_path, small_reader, more):
+    run = fresh(tmp_path, english_warm_start=2, small_reader=small_reader)
+    add(run, rivers.rivers(0, 3), "train", evidence=Evidence(("12 km",), "It is 12 km long."))
+    with run.store.read() as db:
+        job = make_job(db, run.workspace, find_gold(db, run.settings))
+    assert (len(job.warm_start), len(job.small_warm_start)) == (2, more)
+    assert len({one.id for one in job.warm_start + job.small_warm_start}) == 2 + more
+
+
 def test_known_titles_put_an_english_answer_into_bangla(tmp_path):
     run = fresh(tmp_path)
     add(run, rivers.river(0)[:1], "train", evidence=Evidence(("the Bay of Bengal",)))
@@ -331,6 +343,27 @@ def test_a_bundle_is_trained_elsewhere_and_checked_against_the_texts(bundled, tm
     assert len(pseudo(bundled)) == 4
     with pytest.raises(UserError, match="not trained on a bundle that this workspace exported"):
         import_result(fresh(tmp_path / "other"), tmp_path / "result")
+
+
+def test_the_small_reader_travels_in_a_bundle(tmp_path):
+    run = fresh(tmp_path / "workspace", small_reader=tiny_cross_encoder())
+    add(run, rivers.rivers(0, 3) + rivers.unlabelled(rivers.river(3)), "train")
+    export_bundle(run, tmp_path / "job.zip")
+    bases, result = with_bases(run.workspace), tmp_path / "result"
+    others = {name: bases[name] for name in ("reader", "summariser")}
+    with pytest.raises(UserError, match="name it with --small-reader"):
+        train_bundle(tmp_path / "job.zip", result, others)
+    train_bundle(tmp_path / "job.zip", result, bases)
+
+    moved = (result / SMALL_READER_FILE).rename(tmp_path / "moved")
+    with pytest.raises(UserError, match="holds no small-reader"):
+        import_result(run, result)
+    moved.rename(result / SMALL_READER_FILE)
+    import_result(run, result)
+
+    kept = run.workspace.models / note(run)["model"] / SMALL_READER_FILE
+    assert kept.read_bytes() == (result / SMALL_READER_FILE).read_bytes()
+    assert note(run)["small_reader"] == tiny_cross_encoder()
 
 
 def test_a_bundles_predictions_become_pseudo_labels_after_an_audit(tmp_path):

@@ -42,7 +42,7 @@ def test_multi_document_labels_train_a_model_whose_summaries_are_released(tmp_pa
     # Reordered, so that the pool tells of each fact without copying its article.
     told = [" ".join(one["summary"][0].removesuffix("।").split()[::-1]) for one in corpus.questions]
     values["related"]["pools"] = [write_pool(tmp_path / "pool.jsonl", told)]
-    models = {"reader": tiny_encoder(), "summariser": tiny_encoder()}
+    models = {"reader": tiny_encoder(), "small_reader": "", "summariser": tiny_encoder()}
     values["label"] = models | {"min_gold": 5, "precision": 0, "rounds": 1, "max_steps": 3}
     values["release"] = {"unverified_translations": True}
     run = Run(Workspace.create(tmp_path / "workspace", values))

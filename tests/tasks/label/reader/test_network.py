@@ -3,22 +3,30 @@ import shutil
 
 import pytest
 import torch
-from transformers import AutoConfig, BertForQuestionAnswering, BertModel
+from transformers import (
+    AutoConfig,
+    AutoModelForSequenceClassification,
+    BertForQuestionAnswering,
+    BertForSequenceClassification,
+    BertModel,
+)
 
 from bnqa.settings.label import LabelSettings
 from tasks.label.card import CARD_FILE, READER_FILE
 from tasks.label.labeller import load_labeller
 from tasks.label.reader.network import Reader, layers_to_keep
+from tasks.label.reader.windows import make_window
+from tasks.label.retrieval.passages import passages
 from tasks.label.selftrain.job import Job
 from tasks.label.selftrain.loop import self_train
 from tasks.models.weights import save_fine_tuned, trainable
 from tests.support import rivers
-from tests.support.models import tiny_encoder
+from tests.support.models import tiny_cross_encoder, tiny_encoder
 
 
-def deep_base(folder, kind=BertModel):
+def deep_base(folder, kind=BertModel, **config):
     shutil.copytree(tiny_encoder(), folder)
-    kind(AutoConfig.from_pretrained(folder, num_hidden_layers=12)).save_pretrained(folder)
+    kind(AutoConfig.from_pretrained(folder, num_hidden_layers=12, **config)).save_pretrained(folder)
     return str(folder)
 
 
@@ -44,9 +52,27 @@ def test_a_base_with_an_answer_head_keeps_every_layer(tmp_path):
     assert layers_to_keep(deep_base(tmp_path / "base", BertForQuestionAnswering)) == 12
 
 
+@pytest.mark.parametrize(("labels", "layers"), [(1, 12), (3, 10)])
+def test_a_classifier_can_be_the_base_and_only_a_relevance_head_is_kept(tmp_path, labels, layers):
+    base = deep_base(tmp_path / "base", BertForSequenceClassification, num_labels=labels)
+    reader, example = Reader(base, layers=layers_to_keep(base)), rivers.river(0)[0]
+    window = make_window(reader.tokenizer, example, passages(example)[0])
+    assert len(reader.network.base_model.encoder.layer) == layers
+    assert len(reader.read([window])[0].spans) == len(window.words)
+
+
+def test_a_cross_encoders_relevance_is_its_log_odds_of_an_answer():
+    reader, example = Reader(tiny_cross_encoder()), rivers.river(0)[0]
+    (logits,) = reader.read([make_window(reader.tokenizer, example, passages(example)[0])])
+    base = AutoModelForSequenceClassification.from_pretrained(tiny_cross_encoder())
+    pair = reader.tokenizer(example.question, example.document.text, return_tensors="pt")
+    log_odds = logits.spans.logsumexp((0, 1)) - logits.classes[0]
+    assert log_odds.item() == pytest.approx(base(**pair).logits.item(), abs=1e-5)
+
+
 def test_a_labeller_from_before_layers_were_dropped_loads_whole(trained):
     card = json.loads((trained / CARD_FILE).read_text())
-    del card["reader_layers"]
+    del card["reader_layers"], card["small_reader"]
     (trained / CARD_FILE).write_text(json.dumps(card))
     old = Reader(card["reader"], seed=7)
     save_fine_tuned(old, trained / READER_FILE)

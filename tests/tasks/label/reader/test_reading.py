@@ -15,16 +15,18 @@ IN_ORDER = {"position": -1.0}
 class ScriptedReader:
     """It finds a sure answer in a passage marked Y, a doubtful one in M, and none in N."""
 
-    def __init__(self):
-        self.tokenizer = AutoTokenizer.from_pretrained(tiny_encoder())
+    def __init__(self, sure="Y", **options):
+        self.tokenizer = AutoTokenizer.from_pretrained(tiny_encoder(), **options)
+        self.sure, self.starts = sure, []
 
     def read(self, windows):
+        self.starts += [window.passage.start // len(PASSAGE) for window in windows]
         return [self._logits(window) for window in windows]
 
     def _logits(self, window):
         text = self.tokenizer.decode(window.inputs["input_ids"])
         spans = torch.full((len(window.words), MAX_WORDS), -30.0)
-        spans[0, 0] = 15 if "Y" in text else 0 if "M" in text else -9
+        spans[0, 0] = 15 if self.sure in text else 0 if "M" in text else -9
         return Logits(spans, torch.tensor([0.0, -30, -30, -30]), torch.zeros(len(window.words)))
 
 
@@ -60,3 +62,30 @@ def test_a_passage_ranked_far_below_the_best_is_not_read():
 
 def test_a_summary_of_several_documents_does_not_stop_at_the_first_answer():
     assert passages_read(asked("YN", "YN")) == [4]
+
+
+def both(marks, reader):
+    """The best answer's passage and log odds, with a small reader that is sure of Y."""
+    (reading,) = read(reader, [asked(marks)], IN_ORDER, 5, small_reader=ScriptedReader())
+    best = max(reading, key=lambda one: one.log_odds + one.prior)
+    return best.passage, pytest.approx(best.log_odds, abs=0.01)
+
+
+def test_the_reader_reads_only_the_small_readers_best_passage_when_it_agrees():
+    reader = ScriptedReader()
+    assert both("NMYNN", reader) == (2, 15)
+    assert reader.starts == [2]
+
+
+def test_the_two_readers_scores_are_averaged():
+    assert both("NYNNN", ScriptedReader(sure="Z")) == (1, (15 - 9) / 2)
+
+
+def test_the_reader_reads_the_second_best_passage_when_it_rejects_the_best():
+    reader = ScriptedReader(sure="Z")
+    assert both(["M", "MZ", "N"], reader) == (1, 15 / 2)
+    assert reader.starts == [0, 1]
+
+
+def test_the_reader_decides_alone_where_its_tokenizer_keeps_other_words():
+    assert both("NYNNN", ScriptedReader(sure="Z", model_max_length=40)) == (0, -9)

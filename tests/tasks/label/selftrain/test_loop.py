@@ -19,14 +19,17 @@ from tasks.label.selftrain.job import Job
 from tasks.label.selftrain.standalone import hold_back
 from tasks.models import training, weights
 from tests.support import rivers
-from tests.support.models import tiny_encoder
+from tests.support.models import tiny_cross_encoder, tiny_encoder
 
-SETTINGS = LabelSettings(**rivers.settings(rounds=3, strategy="random"))
+SETTINGS = LabelSettings(
+    **rivers.settings(rounds=3, strategy="random", small_reader=tiny_cross_encoder())
+)
 JOB = Job(
     train=rivers.rivers(0, 4),
     validation=rivers.rivers(10, 12),
     pool=rivers.unlabelled(rivers.rivers(20, 23)),
     warm_start=rivers.river(30),
+    small_warm_start=rivers.river(31),
 )
 
 
@@ -47,7 +50,7 @@ def test_training_killed_again_and_again_ends_with_the_same_labeller(tmp_path, m
             resumed = loop.self_train(JOB, SETTINGS, tmp_path / "killed", "key")
         except KeyboardInterrupt:
             kills += 1
-            assert kills < 20
+            assert kills < 40
 
     assert kills >= 2
     assert resumed == whole
