@@ -49,7 +49,7 @@ def _labelled(test, model=MAIN) -> list[Pair]:
 
 
 def articles() -> None:
-    """What the labeller loses on the test articles, against both its readers on every passage."""
+    """What the labeller loses on the test articles, against reading every passage."""
     test = data.articles()[1]
     theirs = [
         pair

@@ -48,11 +48,9 @@ def windows(tokenizer, example: Example) -> list[dict]:
 
 
 def read_everything(model: Readings, examples: Sequence[Example]) -> list[tuple[str, str]]:
-    """Both readers on every passage: the best span, and the labeller's choice among them."""
+    """With every passage read: the best span, and the labeller's choice among them."""
     most = max(len(passages(one)) for one in examples)
-    with patch.multiple(
-        reading, _SMALL_READER=reading.Limits(inf, inf), _MOST_REREAD=most, _REREAD_MARGIN=inf
-    ):
+    with patch.object(reading, "_SMALL_READER", reading.Limits(inf, inf)):
         readings = model.read(examples, most)
     found = []
     for example, own in zip(examples, readings, strict=True):
