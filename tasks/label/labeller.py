@@ -56,6 +56,10 @@ class Labeller:
         load_fine_tuned(model, self.folder / SUMMARISER_FILE)
         return Embedder(model)
 
+    def load(self) -> None:
+        """Load every network now, and not on first use."""
+        _ = self.reader, self.small_reader, self.embedder
+
     def _candidates(
         self, example: Example, answer: answers.Answer | None, *, is_narrow: bool
     ) -> Shortlist:

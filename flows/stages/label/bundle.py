@@ -130,9 +130,7 @@ def import_result(run: Run, folder: Path) -> None:
         raise UserError(f"{folder} was trained on work that is now retracted. Export again.")
     predicted = read_predictions(folder, model.key)
     # Loading proves that the weights are complete, and fit this workspace's base models.
-    labeller = Labeller(folder, card)
-    _ = labeller.reader, labeller.small_reader, labeller.embedder
-    del labeller
+    Labeller(folder, card).load()
     target = run.workspace.models / model.key
     if state.model is None or state.model.key != model.key:
         for name in card.weight_files:

@@ -119,10 +119,13 @@ def _next_round(job: Job, settings: LabelSettings, teacher: Path, folder: Path) 
     single = [example for example in job.train if not is_multi(example)]
     settings = round_settings(settings, number)
     # Without pseudo-labels, a network keeps the teacher's weights.
+    examples = single + answers if answers else []
     for name, own in _readers(settings).items():
-        _train(folder / name, train_reader, answers and single + answers, own, teacher / name)
-    examples, start = summaries and job.train + summaries, teacher / SUMMARISER_FILE
-    _train(folder / SUMMARISER_FILE, train_summariser, examples, settings, start)
+        _train(folder / name, train_reader, examples, own, teacher / name)
+    examples = job.train + summaries if summaries else []
+    _train(
+        folder / SUMMARISER_FILE, train_summariser, examples, settings, teacher / SUMMARISER_FILE
+    )
     count = len({one.id for one in answers + summaries})
     write_card(folder, validate(Labeller(folder, card), job.validation, settings, number, count))
 
