@@ -3,6 +3,7 @@
 Variables such as BNQA_LABEL__SEED and BNQA_LABEL__READER choose another run, with its own cache.
 """
 
+import inspect
 import logging
 import pickle
 import time
@@ -39,6 +40,7 @@ CACHE = Path(__file__).parents[1] / ".cache" / "labelling" / (digest(_CHANGES) i
 SUMMARISER_LABELS = 400
 SMALL = "small-reader"
 READERS = ("reader", SMALL)
+_READING_CODE = digest(Path(inspect.getfile(read)).read_text())
 
 logging.basicConfig(format="%(asctime)s %(message)s")
 log = logging.getLogger("bnqa")
@@ -123,8 +125,8 @@ class Readings:
     def __init__(self, name: str, make: Callable[..., Reader], *, is_alone: bool = False) -> None:
         """`make` gives the reader, or with `SMALL` the small one."""
         has_small = SETTINGS.small_reader and not is_alone
-        self.name, self.reader = name, cache(lambda: make().freeze())
-        self.small_reader = cache(lambda: make(SMALL).freeze() if has_small else None)
+        self.name, self.reader = name, cache(lambda: make().freeze(quantized=True))
+        self.small_reader = cache(lambda: make(SMALL).freeze(quantized=True) if has_small else None)
 
     def read(self, examples: Sequence[Example], passages: int = SETTINGS.passages) -> list[Reading]:
         small = self.small_reader()
@@ -135,9 +137,8 @@ class Readings:
     ) -> list[Reading]:
         found = []
         for batch in batched(examples, 50):
-            key = digest(
-                [(one.id, len(one.document.text)) for one in batch], passages, ranking.WEIGHTS
-            )
+            asked = [(one.id, len(one.document.text)) for one in batch]
+            key = digest(asked, passages, ranking.WEIGHTS, _READING_CODE)
             found += cached(f"readings/{self.name}-{key}", partial(self.read, batch, passages))
         return found
 

@@ -50,7 +50,8 @@ def windows(tokenizer, example: Example) -> list[dict]:
 def read_everything(model: Readings, examples: Sequence[Example]) -> list[tuple[str, str]]:
     """With every passage read: the best span, and the labeller's choice among them."""
     most = max(len(passages(one)) for one in examples)
-    with patch.object(reading, "_SMALL_READER", reading.Limits(inf, inf)):
+    no_limits = reading.Limits(inf, inf)
+    with patch.multiple(reading, _ONE_READER=no_limits, _SMALL_READER=no_limits):
         readings = model.read(examples, most)
     found = []
     for example, own in zip(examples, readings, strict=True):

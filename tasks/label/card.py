@@ -56,9 +56,11 @@ class Card(Struct, frozen=True, kw_only=True):
     reader: str
     reader_layers: int | None = None  # an older labeller has all the layers of its base
     small_reader: str = ""
+    small_reader_layers: int | None = None
     summariser: str
     passages: int
     stops_early: bool = False  # an older labeller reads as it did when it was certified
+    is_quantized: bool = False  # on a CPU; an older labeller is not, for the same reason
     ranker: Weights
     confidence_model: ConfidenceModel = field(name="judge")
     round: int = 0

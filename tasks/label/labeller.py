@@ -16,7 +16,7 @@ from tasks.label import confidence
 from tasks.label.card import READER_FILE, SMALL_READER_FILE, SUMMARISER_FILE, Card, read_card
 from tasks.label.confidence import Observation
 from tasks.label.reader import answers
-from tasks.label.reader.network import Reader, layers_to_keep
+from tasks.label.reader.network import Reader
 from tasks.label.reader.reading import read
 from tasks.label.summary.summaries import Shortlist, candidates, embedded, narrowed
 from tasks.label.summary.summariser import new_summariser
@@ -39,7 +39,7 @@ class Labeller:
     def _load_reader(self, base: str, layers: int | None, file: str) -> Reader:
         reader = Reader(base, layers=layers)
         load_fine_tuned(reader, self.folder / file)
-        return reader.freeze()
+        return reader.freeze(quantized=self.card.is_quantized)
 
     @cached_property
     def reader(self) -> Reader:
@@ -47,8 +47,8 @@ class Labeller:
 
     @cached_property
     def small_reader(self) -> Reader | None:
-        base = self.card.small_reader
-        return self._load_reader(base, layers_to_keep(base), SMALL_READER_FILE) if base else None
+        base, layers = self.card.small_reader, self.card.small_reader_layers
+        return self._load_reader(base, layers, SMALL_READER_FILE) if base else None
 
     @cached_property
     def embedder(self) -> Embedder:

@@ -13,9 +13,11 @@ from transformers import (
     AutoTokenizer,
 )
 
-from bnqa.records import LabelKind
-from tasks.label.reader.windows import MATCH_FEATURES, Window
+from bnqa.records import Document, Example, LabelKind, line_blocks
+from tasks.label.reader.windows import MATCH_FEATURES, Window, make_window
+from tasks.label.retrieval.passages import passages
 from tasks.models import encoder
+from tasks.models.quantization import can_quantize, quantize
 from tasks.models.weights import layers_of, train_top
 
 MAX_WORDS = 30
@@ -25,6 +27,17 @@ _TRAINED_SHARE = 2 / 3
 # The top layers serve the pretraining task. Without them the reader is quicker, and no worse.
 _DROPPED_SHARE = 1 / 6
 _MATCH_GAIN = 4.0
+# Quantization finds the large channels on one text. They are the same for any text.
+_SAMPLE_TEXT = (
+    "পদ্মা সেতু বাংলাদেশের দীর্ঘতম সেতু। এটি ২০২২ সালের ২৫ জুন চালু হয়, "
+    "এবং এর দৈর্ঘ্য ৬.১৫ কিলোমিটার (Padma Bridge)।"
+)
+_SAMPLE = Example(
+    id="sample",
+    question="পদ্মা সেতু কবে চালু হয়?",
+    documents=(Document(title="", text=_SAMPLE_TEXT, blocks=line_blocks(_SAMPLE_TEXT)),),
+    page="sample",
+)
 
 
 class Logits(NamedTuple):
@@ -90,7 +103,7 @@ class Reader(nn.Module):
         nn.init.constant_(self.extras.bias, -3.0)
         lowest = train_top(self.network.base_model, _TRAINED_SHARE * depth / (layers or depth))
         lowest.register_forward_pre_hook(self._add_matches)
-        self._matches = torch.empty(0)
+        self._matches, self._padding_step = torch.empty(0), 8
         self.to(encoder.device()).eval()
         self._cast_frozen_layers()
         if self._is_half_on_cpu:
@@ -105,11 +118,17 @@ class Reader(nn.Module):
         """The part that came from the base model."""
         return self.network if self.span_head else self.network.base_model
 
-    def freeze(self) -> Self:
-        """Prepare for inference only, which makes it quicker."""
+    def freeze(self, *, quantized: bool = False) -> Self:
+        """Prepare for inference only. A `quantized` reader uses 8 bits where that is quicker."""
         self.requires_grad_(False)
+        base = self.network.base_model
+        if quantized and can_quantize(base):
+            sample = make_window(self.tokenizer, _SAMPLE, passages(_SAMPLE)[0])
+            quantize(base, lambda: self([sample], len(sample)))
+            self._padding_step = 64  # padding costs nothing now, and threads share a larger batch
+            return self
         if self._is_half_on_cpu:
-            for layer in layers_of(self.network.base_model):
+            for layer in layers_of(base):
                 layer.register_forward_pre_hook(_in_half_precision)
         self._cast_frozen_layers()
         return self
@@ -160,7 +179,7 @@ class Reader(nn.Module):
     def read(self, windows: Sequence[Window]) -> list[Logits]:
         found: dict[int, Logits] = {}
         limit = self.tokenizer.model_max_length
-        for members, length in encoder.by_length([len(window) for window in windows]):
+        for members, length in encoder.by_length([*map(len, windows)], step=self._padding_step):
             batch = self([windows[at] for at in members], min(length, limit))
             for at, logits in zip(members, batch, strict=True):
                 found[at] = Logits(*(part.cpu() for part in logits))

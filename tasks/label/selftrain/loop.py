@@ -89,9 +89,11 @@ def _first_round(job: Job, settings: LabelSettings, folder: Path) -> None:
         reader=settings.reader,
         reader_layers=layers[READER_FILE],
         small_reader=settings.small_reader,
+        small_reader_layers=layers.get(SMALL_READER_FILE),
         summariser=settings.summariser,
         passages=settings.passages,
         stops_early=True,
+        is_quantized=True,
         ranker=ranking.fit(job.train),
         confidence_model=default_model(kinds_in_labels(single)),
     )

@@ -12,13 +12,14 @@ from transformers import (
 )
 
 from bnqa.settings.label import LabelSettings
-from tasks.label.card import CARD_FILE, READER_FILE
-from tasks.label.labeller import load_labeller
+from tasks.label.card import CARD_FILE, READER_FILE, read_card
+from tasks.label.labeller import Labeller, load_labeller
 from tasks.label.reader.network import Reader, layers_to_keep
 from tasks.label.reader.windows import make_window
 from tasks.label.retrieval.passages import passages
 from tasks.label.selftrain.job import Job
 from tasks.label.selftrain.loop import self_train
+from tasks.models import encoder
 from tasks.models.weights import save_fine_tuned, trainable
 from tests.support import rivers
 from tests.support.models import tiny_cross_encoder, tiny_encoder
@@ -82,3 +83,21 @@ def test_a_labeller_from_before_layers_were_dropped_loads_whole(trained):
     assert len(reader.network.base_model.encoder.layer) == 12
     head = reader.network.qa_outputs.weight
     assert torch.equal(head, old.network.qa_outputs.weight.to(head.dtype))
+
+
+@pytest.mark.skipif(encoder.device().type != "cpu", reason="only a CPU quantizes")
+def test_a_new_labeller_reads_in_8_bits_and_an_older_one_does_not(tmp_path):
+    base = deep_base(tmp_path / "base", hidden_size=256, num_attention_heads=4)
+    settings = LabelSettings(**rivers.settings(reader=base, small_reader="", max_steps=3))
+    card = self_train(Job(train=rivers.river(0), validation=[]), settings, tmp_path, "key")
+    fields = json.loads((tmp_path / CARD_FILE).read_text())
+    del fields["is_quantized"]
+    (tmp_path / CARD_FILE).write_text(json.dumps(fields))
+    new, old = (Labeller(tmp_path, one).reader for one in (card, read_card(tmp_path)))
+    assert [any(one.is_meta for one in own.parameters()) for own in (new, old)] == [True, False]
+
+    windows = [make_window(new.tokenizer, one, passages(one)[0]) for one in rivers.rivers(0, 3)]
+    together = new.read(windows)
+    for window, logits, exact in zip(windows, together, old.read(windows), strict=True):
+        torch.testing.assert_close(logits.spans, exact.spans, atol=0.1, rtol=0)
+        torch.testing.assert_close(logits.spans, new.read([window])[0].spans, atol=1e-5, rtol=0)
