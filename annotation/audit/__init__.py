@@ -2,5 +2,5 @@
 
 `batches.open_audits` freezes batches. `drawing.draw` puts their next cards in the queue, and
 `verdicts.record_verdict` stores what a person says of one. `settling.settle` marks the rows that
-the verdicts certify.
+the verdicts certify. `uncertified` offers the other answers for a verdict each.
 """

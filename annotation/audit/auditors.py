@@ -17,7 +17,7 @@ _HONEST_MISS_RATE = 0.15
 _SIGNIFICANCE = 0.01
 
 _HISTORY = (
-    select(audit_verdicts, *audit_cards.c["item_id", "task", "planted", "parts"])
+    select(audit_verdicts, *audit_cards.c["item_id", "task", "planted", "uncertified", "parts"])
     .join_from(audit_verdicts, audit_cards)
     .order_by(*oldest_first(audit_verdicts))
 )

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, exists, func, select, update
 
-from annotation.audit.parts import parts_of
+from annotation.audit.parts import AuditTask, parts_of
 from annotation.audit.planting import plant
 from annotation.audit.progress import Assessed, assess
 from annotation.audit.rules import all_batches
@@ -15,7 +15,13 @@ from bnqa.batching import batched
 from bnqa.keys import digest
 from bnqa.store.database import upsert
 from bnqa.store.schema.app import leases
-from bnqa.store.schema.audit import audit_batches, audit_cards, audit_rows, audit_verdicts
+from bnqa.store.schema.audit import (
+    audit_batches,
+    audit_cards,
+    audit_rows,
+    audit_verdicts,
+    is_sample_waiting,
+)
 from bnqa.store.schema.browse import views
 from bnqa.workspace import Workspace
 
@@ -58,23 +64,37 @@ def assess_and_queue(
         # A card that was judged, or taken back, meanwhile keeps its position.
         since = select(audit_verdicts.c.card_id).where(audit_verdicts.c.id > last_verdict)
         changed = set(db.scalars(since))
-        waiting = audit_cards.c.position.is_not(None), audit_cards.c.id.not_in(since)
+        waiting = is_sample_waiting, audit_cards.c.id.not_in(since)
         db.execute(update(audit_cards).where(*waiting).values(position=None))
-        if queued := [card for key, card in cards.items() if key not in changed]:
-            upsert(db, audit_cards, queued, replace=False)
-            positions = [{"card": card["id"], "position": card["position"]} for card in queued]
-            db.execute(update(audit_cards).where(audit_cards.c.id == bindparam("card")), positions)
+        queue_cards(db, [card for key, card in cards.items() if key not in changed])
     return assessed
 
 
-def handed_out(db: Connection) -> int:
-    """The waiting cards that are on a screen or in a sheet, or were skipped or browsed."""
+def queue_cards(db: Connection, cards: Sequence[dict[str, Any]]) -> None:
+    """A card that is stored already gets only its position."""
+    if cards:
+        upsert(db, audit_cards, cards, replace=False)
+        positions = [{"card": card["id"], "position": card["position"]} for card in cards]
+        db.execute(update(audit_cards).where(audit_cards.c.id == bindparam("card")), positions)
+
+
+def is_handed_out() -> ColumnElement[bool]:
+    """A card is on a screen or in a sheet, or was skipped or browsed."""
     is_held = (leases.c.state == "held") & (leases.c.expires_at > time.time())
     is_own = (leases.c.item_id == audit_cards.c.item_id) & (leases.c.card_id == audit_cards.c.id)
     is_out = exists().where(is_own, is_held | (leases.c.state == "skipped"))
-    is_viewed = exists().where(views.c.item_id == audit_cards.c.item_id)
-    query = select(func.count()).where(audit_cards.c.position.is_not(None), is_out | is_viewed)
-    return db.execute(query).scalar_one()
+    return is_out | exists().where(views.c.item_id == audit_cards.c.item_id)
+
+
+def handed_out(db: Connection) -> int:
+    return db.execute(select(func.count()).where(is_sample_waiting, is_handed_out())).scalar_one()
+
+
+def card_of(row: Row[Any], task: AuditTask, predictor: str, card_id: str) -> dict[str, Any]:
+    """The card that shows a real prediction."""
+    shown = {name: getattr(row, name) for name in _SHOWN}
+    own = {"id": card_id, "task": task, "predictor": predictor, "planted": False}
+    return shown | own | {"parts": parts_of(task, *shown.values())}
 
 
 def _cards(db: Connection, assessed: Assessed) -> Iterator[tuple[Row[Any], dict[str, Any] | None]]:
@@ -83,18 +103,10 @@ def _cards(db: Connection, assessed: Assessed) -> Iterator[tuple[Row[Any], dict[
     query = select(audit_rows).where(audit_rows.c.batch_id == batch.id).order_by(audit_rows.c.place)
     for ranks in batched(assessed.next_ranks):
         for row in db.execute(query.where(audit_rows.c.rank.in_(ranks))).all():
-            is_planted = row.role == "planted"
-            shown = {name: getattr(row, name) for name in _SHOWN}
-            card: dict[str, Any] = shown | {
-                "id": digest(batch.seed, row.item_id),
-                "task": batch.task,
-                "predictor": batch.predictor,
-                "planted": is_planted,
-                "parts": parts_of(batch.task, *shown.values()),
-            }
+            card = card_of(row, batch.task, batch.predictor, digest(batch.seed, row.item_id))
             is_stored = select(audit_cards.c.id).where(audit_cards.c.id == card["id"])
-            if is_planted and not db.scalar(is_stored):
+            if row.role == "planted" and not db.scalar(is_stored):
                 wrong = plant(db, batch, row, Random(card["id"]))
-                yield row, wrong and card | wrong
-            else:  # a card that is stored already gets only its position
+                yield row, wrong and card | wrong | {"planted": True}
+            else:
                 yield row, card

@@ -15,6 +15,7 @@ SUBJECTS: dict[AuditTask, tuple[Subject, ...]] = {
     "multi": ("md-qbsum",),
 }
 QUEUE_OF = {"single": "audit", "multi": "audit-multi", "translation": "audit-translations"}
+UNCERTIFIED = "audit-uncertified"  # the queue of the answers that no audit certifies
 
 
 def kind_of(subject: Subject, label: Label | None) -> str | None:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Row, select
 
+from annotation.audit.auditors import counted_verdicts
 from annotation.audit.rules import is_in_force, may_grow, verdict_cost, verdict_limit
-from annotation.audit.samples import load_sample, read_marks
+from annotation.audit.samples import load_sample, marks_of, ranks_of
 from bnqa.audit.planning import Plan, plan
 from bnqa.audit.sample import Sample, Verdict
 from bnqa.audit.thresholds import certify
@@ -27,11 +28,15 @@ def assess(
     db: Connection, settings: Settings, batches: Sequence[Row[Any]], count: int
 ) -> Iterator[Assessed]:
     """Each batch with its progress and its next `count` rows."""
-    marks = read_marks(db) if batches else {}
+    counted = counted_verdicts(db) if batches else []
+    marks = marks_of(counted)
+    drawn = {key for one in counted if not one.uncertified for key in one.parts.values()}
     asked: Counter[tuple[str, str]] = Counter()  # untested batches share one limit a model
     for batch in batches:
         sample = load_sample(db, batch, marks)
-        verdicts = int(np.count_nonzero(sample.drawn_verdicts[sample.order]))
+        # Later work on its rows counts in the test, but not towards the limit of its verdicts.
+        own = sample.order[np.isin(sample.order, [rank for rank, _ in ranks_of(db, batch, drawn)])]
+        verdicts = int(np.count_nonzero(sample.drawn_verdicts[own]))
         left = verdict_limit(batch, settings) - verdicts
         if not is_in_force(batch, settings):
             certified, ahead = 0, Plan()

@@ -1,13 +1,13 @@
 """Reading a batch and its verdicts from the store."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection, Row, exists, select
 
 from annotation.audit.auditors import counted_verdicts
-from annotation.audit.parts import QUEUE_OF
+from annotation.audit.parts import QUEUE_OF, UNCERTIFIED
 from annotation.audit.verdicts import CONFIRMED
 from bnqa.audit.sample import Sample, Verdict
 from bnqa.batching import batched
@@ -21,9 +21,13 @@ Marks = Mapping[tuple[str, bool], bool]
 
 
 def read_marks(db: Connection) -> Marks:
+    return marks_of(counted_verdicts(db))
+
+
+def marks_of(verdicts: Iterable[Row[Any]]) -> Marks:
     """Where people differ, the verdict that counts against the batch stands."""
     marks: dict[tuple[str, bool], bool] = {}
-    for verdict in counted_verdicts(db):
+    for verdict in verdicts:
         for subject, key in verdict.parts.items():
             part = key, verdict.planted
             if marks.get(part) != verdict.planted:
@@ -31,17 +35,22 @@ def read_marks(db: Connection) -> Marks:
     return marks
 
 
+def ranks_of(db: Connection, batch: Row[Any], keys: Collection[str]) -> Iterator[tuple[int, str]]:
+    """The batch's rows that have one of these keys."""
+    for some in batched(keys):
+        query = select(*audit_rows.c["batch_id", "rank", "key"]).where(audit_rows.c.key.in_(some))
+        yield from ((rank, key) for own, rank, key in db.execute(query) if own == batch.id)
+
+
 def load_sample(db: Connection, batch: Row[Any], marks: Marks) -> Sample:
     own = audit_rows.c.batch_id == batch.id
     rows = db.execute(select(*audit_rows.c["place", "role"]).where(own).order_by(audit_rows.c.rank))
     places, roles = (np.array(column) for column in zip(*rows, strict=True))
     verdicts, on_planted = np.zeros((2, batch.size), np.int8)
-    for keys in batched({key for key, _ in marks}):
-        query = select(*audit_rows.c["batch_id", "rank", "key"]).where(audit_rows.c.key.in_(keys))
-        for batch_id, rank, key in db.execute(query):
-            for column, is_planted in ((verdicts, False), (on_planted, True)):
-                if batch_id == batch.id and (key, is_planted) in marks:
-                    column[rank] = Verdict.RIGHT if marks[key, is_planted] else Verdict.WRONG
+    for rank, key in ranks_of(db, batch, {key for key, _ in marks}):
+        for column, is_planted in ((verdicts, False), (on_planted, True)):
+            if (key, is_planted) in marks:
+                column[rank] = Verdict.RIGHT if marks[key, is_planted] else Verdict.WRONG
     _apply_labels(db, batch, verdicts)
     _apply_withdrawals(db, batch, verdicts)
     # Nothing is planted on an item whose real prediction has been judged.
@@ -54,9 +63,8 @@ def load_sample(db: Connection, batch: Row[Any], marks: Marks) -> Sample:
 
 def _apply_withdrawals(db: Connection, batch: Row[Any], verdicts: np.ndarray) -> None:
     """Rows that may not be shown now. One that somebody has seen is wrong, as a skipped one is."""
-    was_shown = exists().where(
-        leases.c.item_id == items.c.id, leases.c.queue == QUEUE_OF[batch.task]
-    )
+    queues = QUEUE_OF[batch.task], *([UNCERTIFIED] if batch.task == "single" else [])
+    was_shown = exists().where(leases.c.item_id == items.c.id, leases.c.queue.in_(queues))
     is_hidden = (pages.c.split != "train") | items.c.rejected.is_not(None)
     query = select(audit_rows.c.rank, was_shown).select_from(audit_rows.join(items).join(pages))
     for rank, is_wrong in db.execute(query.where(audit_rows.c.batch_id == batch.id, is_hidden)):

@@ -9,7 +9,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, Row, Select, Table, bindparam, select
 
 from annotation.audit.auditors import standing
-from annotation.audit.parts import QUEUE_OF
+from annotation.audit.parts import QUEUE_OF, UNCERTIFIED
 from annotation.audit.verdicts import CONFIRMED
 from bnqa.records import CHAT, WRITTEN, Label, Task
 from bnqa.store.agreement import CRITERIA
@@ -74,7 +74,8 @@ def _query(table: Table) -> Select[Any]:
         query = select(audit_rows, *audit_batches.c["predictor", "task"]).join(audit_batches)
         return query.where(audit_rows.c.item_id.in_(ids), IS_PSEUDO_LABEL)
     shown = audit_cards.c["item_id", "task", "question", "document_ids", "label", "planted"]
-    query = select_rows(table, table, *(shown if table is audit_verdicts else ()))
+    of_card = (*shown, audit_cards.c.uncertified) if table is audit_verdicts else ()
+    query = select_rows(table, table, *of_card)
     query = query.where(item_column(table).in_(ids))
     return query if table is predictions else query.order_by(*oldest_first(table))
 
@@ -158,12 +159,13 @@ def _of_labels(rows: Rows, action: Action = "labelled") -> Iterator[Event]:
 def _of_verdicts(rows: Rows) -> Iterator[Event]:
     live = _keys(standing(rows))
     for row in rows:
+        queue = UNCERTIFIED if row.uncertified else QUEUE_OF[row.task]
         if row.marks is None:
-            yield from _retraction(row, rows, QUEUE_OF[row.task])
+            yield from _retraction(row, rows, queue)
         else:
             card = {"card": row.card_id, "is_planted": row.planted, "marks": row.marks}
             card |= _answer(row) | {"made_by": row.made_by}
-            yield _event(row, "audited", QUEUE_OF[row.task], live, **card)
+            yield _event(row, "audited", queue, live, **card)
 
 
 def _of_ratings(rows: Rows) -> Iterator[Event]:

@@ -15,7 +15,7 @@ from annotation.writing import WRITE
 from bnqa.keys import digest
 from bnqa.settings import Settings
 from bnqa.store.database import get_metadata, set_metadata
-from bnqa.store.schema.audit import audit_verdicts
+from bnqa.store.schema.audit import audit_cards, audit_verdicts
 from bnqa.store.schema.core import wordings
 from bnqa.workspace import Workspace
 
@@ -74,8 +74,11 @@ def record_build(workspace: Workspace) -> None:
 
 
 def _inputs(db: Connection, settings: Settings) -> dict[str, Any]:
-    tables = audit_verdicts, wordings
-    last = {table.name: db.scalar(select(func.max(table.c.id))) for table in tables}
+    sampled = select(audit_verdicts.c.id).join(audit_cards).where(~audit_cards.c.uncertified)
+    last = {
+        audit_verdicts.name: db.scalar(sampled.order_by(audit_verdicts.c.id.desc()).limit(1)),
+        wordings.name: db.scalar(select(func.max(wordings.c.id))),
+    }
     return last | {"chat": digest(settings.chat.url, settings.chat.model, settings.chat.budget)}
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 from sqlalchemy import Connection, func, select
 
 from annotation.audit.report import Audit
+from annotation.audit.uncertified.conditions import expected_share_right
 from annotation.queues.breakdown import is_held_out, predictions_in
 from annotation.queues.definitions import QUEUES
 from annotation.queues.tally import Counts
@@ -18,6 +19,7 @@ from bnqa.store.examples import is_askable, select_items
 from bnqa.store.schema.core import gold, items, labels, pages
 
 _LABELLING = "answer", "multi"
+_UNLABELLED = "new", "uncertified", "predicted"
 
 
 class Questions(Struct, kw_only=True):
@@ -25,6 +27,7 @@ class Questions(Struct, kw_only=True):
 
     unverified: int = 0
     unpredicted: int = 0  # verified, or certified
+    uncertified: int = 0  # they have a predicted answer, which nobody has judged
     left_over: int = 0  # they need a person, whatever a model may predict later
     second_opinions: int = 0  # called for already
 
@@ -43,6 +46,7 @@ class Backlog(Struct, kw_only=True):
     has_predictor: bool = False  # so, or predictions have been imported
     gold_lacking: int = 0  # before the reader can train; 0 if there is a predictor
     coverage: float | None = None  # the share of predictions that audits certify, if known
+    share_right: float = 0  # expected of the uncertified answers; 0 if they are not offered
 
 
 def read_backlog(
@@ -51,8 +55,9 @@ def read_backlog(
     found, seconds = Counter(counts.breakdown), _second_opinions(db)
     held_out, train = (
         Questions(
-            unverified=found[f"verify {side} new"] + found[f"verify {side} predicted"],
+            unverified=sum(found[f"verify {side} {stage}"] for stage in _UNLABELLED),
             unpredicted=found[f"answer {side} new"],
+            uncertified=found[f"answer {side} uncertified"],
             left_over=found[f"answer {side} predicted"]
             + max(found[f"answer {side} labelled"] - seconds["answer", side], 0),
             second_opinions=seconds["answer", side],
@@ -82,6 +87,7 @@ def read_backlog(
         has_predictor=has_predictor,
         gold_lacking=0 if has_predictor else gold_lacking(db, settings),
         coverage=_coverage(audits, "qa"),
+        share_right=expected_share_right(db) if train.uncertified else 0,
     )
 
 

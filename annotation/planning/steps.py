@@ -7,8 +7,9 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from annotation.audit.parts import QUEUE_OF, SUBJECTS
+from annotation.audit.parts import QUEUE_OF, SUBJECTS, UNCERTIFIED
 from annotation.audit.report import Audit
+from annotation.audit.uncertified.conditions import PLANTED_SHARE
 from annotation.planning.backlog import Backlog, expected_wrong
 from annotation.planning.pace import seconds_each
 from annotation.team.checks.forecast import Extras
@@ -25,6 +26,7 @@ Goal = Literal[
     "rulings",
     "labels",
     "labelled",
+    "uncertified",
     "summaries",
     "ratings",
     "written",
@@ -99,7 +101,9 @@ def _labelling(backlog: Backlog) -> Iterator[Step]:
         train.unpredicted = round((train.unpredicted + train.unverified) * (1 - coverage))
         held_out.unverified = train.unverified = 0
     sides = held_out, train
-    ready = [side.unpredicted + side.left_over for side in sides]
+    confirmed = round(backlog.share_right * train.uncertified)
+    train.left_over -= confirmed
+    ready = [side.unpredicted + side.uncertified + side.left_over for side in sides]
     left = [count + side.unverified for count, side in zip(ready, sides, strict=True)]
 
     def label(goal: Goal, wanted: Sequence[int], second_opinions: int = 0) -> Iterator[Step]:
@@ -118,6 +122,8 @@ def _labelling(backlog: Backlog) -> Iterator[Step]:
     for queue in ("review", "review-multi"):
         yield Step("rulings", queue, backlog.queues[queue], backlog.queues[queue])
     yield Step("labelled", "verify", backlog.labelled, backlog.labelled)
+    cards = round(backlog.queues.get(UNCERTIFIED, 0) * (1 + PLANTED_SHARE))
+    yield Step("uncertified", UNCERTIFIED, cards, confirmed)
     yield from label("labels", (0, ready[1]), train.second_opinions)
     yield from label("labels", (0, left[1]))
 

@@ -5,14 +5,17 @@ Testing a large batch takes seconds, so both happen in the background.
 
 import threading
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 from sqlalchemy import func, select
 
+from annotation.audit.auditors import Record
 from annotation.audit.drawing import AHEAD, draw, handed_out
-from annotation.audit.parts import QUEUE_OF
+from annotation.audit.parts import QUEUE_OF, UNCERTIFIED
 from annotation.audit.rules import all_batches
 from annotation.audit.settling import settle
+from annotation.audit.uncertified.cards import top_up
 from annotation.background import Job, is_large
 from annotation.queues.tally import count_ahead
 from bnqa.settings import load_settings
@@ -40,10 +43,23 @@ class LiveAudits:
         self._drawing = Job(lambda: self._draw(_CARDS_A_DRAW), "draw the audits' cards")
         self._refilling = Job(lambda: self._draw(1), "draw the audits' cards")
         self._settling = Job(self._settle, "settle the audits")
+        self._topping_up = Job(lambda: top_up(workspace), "queue the uncertified answers")
+        self._turns = count()
+        self._awaited: threading.Event | None = None
+        self._is_trusted: dict[str, bool] = {}
 
-    def refresh(self) -> None:
+    def refresh(self, queue: str = "") -> None:
         """Draw in the background, if enough cards have been used."""
-        self._drawing.request()
+        if queue != UNCERTIFIED:
+            self._drawing.request()
+        elif next(self._turns) % _CARDS_A_DRAW == 0:
+            self._topping_up.request()
+
+    def follow_trust(self, author: str, record: Record) -> None:
+        """A person's confirmed labels are withheld, or come back, as their record changes."""
+        was_trusted, self._is_trusted[author] = self._is_trusted.get(author), record.confirms_labels
+        if record.is_disqualified or was_trusted not in (None, record.confirms_labels):
+            self.reassess()
 
     def reassess(self) -> None:
         """After a disqualification or a ruling, which also affect the audits that have ended."""
@@ -63,11 +79,20 @@ class LiveAudits:
             is_open = any(
                 one.progress.reach and QUEUE_OF[one.task] == queue for one in all_batches(db)
             )
+        if queue == UNCERTIFIED:
+            return self._top_up(in_background=in_background)
         if in_background:
             ended = self._refilling.request()
             return not is_open or ended.wait(_WAIT_FOR_DRAW)
         self._draw(1)
         return True
+
+    def _top_up(self, *, in_background: bool) -> bool:
+        """A page that asks again waits for the same draw, since every draw may be slow."""
+        ended = self._awaited or self._topping_up.request()
+        has_ended = ended.wait(_WAIT_FOR_DRAW if in_background else None)
+        self._awaited = None if has_ended else ended
+        return has_ended
 
     def _state(self) -> _State:
         with self._workspace.store.read() as db:

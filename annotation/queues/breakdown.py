@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, case, exists, func, select
 
+from annotation.audit.uncertified.conditions import has_unjudged_answer
 from bnqa.store.examples import has_labels, is_current
 from bnqa.store.schema.audit import Subject, audit_rows
 from bnqa.store.schema.core import document_sets, items, pages, predictions
@@ -33,6 +34,7 @@ _COLUMNS: dict[str, ColumnElement[Any]] = {
     "side": case((is_held_out, "held-out"), else_="train"),
     "stage": case(
         (has_labels("single"), "labelled"),
+        (has_unjudged_answer, "uncertified"),
         (_is_predicted.correlate(items) | is_written, "predicted"),  # so it needs a person
         else_="new",
     ),

@@ -23,13 +23,14 @@ from sqlalchemy import (
     select,
 )
 
-from annotation.audit.parts import QUEUE_OF
+from annotation.audit.parts import QUEUE_OF, UNCERTIFIED
+from annotation.audit.uncertified import conditions as uncertified
 from bnqa.records import TRUSTED, Task
 from bnqa.settings.annotation import AnnotationSettings
 from bnqa.store.examples import has_labels, is_accepted, is_askable, is_audited_as, is_verified
 from bnqa.store.retractions.conditions import RETRACTING, SENT_BACK, is_standing
 from bnqa.store.schema.app import leases, people, ratings, second_opinions
-from bnqa.store.schema.audit import audit_cards, audit_verdicts
+from bnqa.store.schema.audit import audit_cards, audit_verdicts, is_sample_waiting
 from bnqa.store.schema.browse import views
 from bnqa.store.schema.core import (
     document_sets,
@@ -228,10 +229,10 @@ _is_training = exists().where(pages.c.id == items.c.page_id, pages.c.split == "t
 may_be_audited = items.c.rejected.is_(None) & _is_training.correlate(items)
 
 
-def _audit(task: str) -> Queue:
-    is_open = and_(audit_cards.c.position.is_not(None), audit_cards.c.task == task, may_be_audited)
+def _audit(name: str, task: str, is_waiting: Condition = is_sample_waiting) -> Queue:
+    is_open = and_(is_waiting, audit_cards.c.task == task, may_be_audited)
     shown: Task = "multi" if task == "multi" else "single"
-    return AuditQueue(QUEUE_OF[task], "audit", shown, is_open, question=audit_cards.c.question)
+    return AuditQueue(name, "audit", shown, is_open, question=audit_cards.c.question)
 
 
 _unusable = _settled("single", (labels.c.kind == "bad_question") | (labels.c.kind == "wrong_page"))
@@ -252,7 +253,8 @@ QUEUES = {
         ),
         _labelling("answer", "single"),
         _labelling("multi", "multi", document_sets.c.size > 1, ~_generated, _queued, ~_unusable),
-        *map(_audit, QUEUE_OF),
+        *(_audit(name, task) for task, name in QUEUE_OF.items()),
+        _audit(UNCERTIFIED, "single", uncertified.is_waiting),
         _review("review", "single"),
         _review("review-multi", "multi"),
         Queue(

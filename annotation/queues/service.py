@@ -5,7 +5,7 @@ import time
 
 from sqlalchemy import Connection
 
-from annotation.audit.auditors import record_of
+from annotation.audit.auditors import Record, record_of
 from annotation.queues import actions, leases
 from annotation.queues.auditing import LiveAudits
 from annotation.queues.cards import make_card
@@ -61,7 +61,8 @@ class AnnotationService:
         holder, is_audit = Holder(author, turn.tab, self._seconds), queue.kind == "audit"
         with self.write() as db:
             feedback = self._save(db, queue, author, turn.action) if turn.action else None
-            if is_barred := is_audit and record_of(db, author).is_disqualified:
+            record = record_of(db, author) if is_audit else Record()
+            if is_barred := record.is_disqualified:
                 leases.release_all(db, queue, author)
                 turn = Turn()
             if turn.unskip:
@@ -74,14 +75,15 @@ class AnnotationService:
             held = [lease for lease in held if lease not in missing]
             new = [leases.reissue(db, lease, holder) for lease in missing]
             new += self._take(db, queue, holder, turn.want - len(new))
+        if is_audit:
+            self._audits.follow_trust(author, record)
         if is_barred:
-            self._audits.reassess()
             return Reply(state="disqualified")
         if queue.kind == "review" and turn.action:
             self._audits.after_ruling(turn.action.lease)
         is_empty = turn.want > 0 and not (held or new or reopened)
         if is_audit and not is_empty:
-            self._audits.refresh()
+            self._audits.refresh(queue.name)
         elif is_audit and not self._audits.refill(queue.name):
             return Reply()  # still open, so the page asks again
         if is_empty:

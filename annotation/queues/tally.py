@@ -18,8 +18,9 @@ from typing import Any, NamedTuple
 import msgspec
 from sqlalchemy import Connection, Select, bindparam, case, func, select
 
-from annotation.audit.parts import QUEUE_OF
+from annotation.audit.parts import QUEUE_OF, UNCERTIFIED
 from annotation.audit.report import verdicts_wanted
+from annotation.audit.uncertified.conditions import expected_share_right
 from annotation.queues.breakdown import GROUPS, count_group, count_models, take_breakdown
 from annotation.queues.definitions import QUEUES, Queue, sample_left
 from annotation.writing import WRITE
@@ -73,6 +74,8 @@ def _complete(db: Connection, workspace: Workspace, tally: Counter[str]) -> Coun
         queues[name] = count if left is None else min(count, left)
     queues[WRITE] = count_wanted(db, workspace.settings.annotation)
     breakdown = take_breakdown(tally)
+    if (count := breakdown.get("answer train uncertified", 0)) and expected_share_right(db):
+        queues[UNCERTIFIED] = count
     return Counts(stages_of(db, tally), queues, breakdown)
 
 

@@ -7,7 +7,6 @@ import time
 from pathlib import Path
 
 from benchmarks.rows_per_hour.corpus import CATCH_RATES
-from benchmarks.rows_per_hour.earlier import as_in_0_3
 from benchmarks.rows_per_hour.outcomes import (
     chat_outcomes,
     describe,
@@ -53,13 +52,11 @@ def main() -> None:
     for name, terms in (TRANSLATIONS | VARIATIONS).items():
         scenarios[f"chat, {name}"] = Scenario(chat, **terms)
     scenarios["file, sample, 5% wrong"] = Scenario(file_outcomes(), verify="sample")
-    if any(map(is_wanted, ["reader, 0.3.0", *(f"reader, {name}" for name in TRANSLATIONS)])):
+    if any(map(is_wanted, (f"reader, {name}" for name in TRANSLATIONS))):
         gold, reader = reader_outcomes()
         print(f"The reader, from {gold:,} labels: {describe(reader)}")
-        if is_wanted("reader, 0.3.0"):
-            report("reader, 0.3.0", as_in_0_3(reader, gold, options.questions, options.seed))
         for name, terms in TRANSLATIONS.items():
-            scenarios[f"reader, {name}"] = Scenario(reader, gold, **terms)
+            scenarios[f"reader, {name}"] = Scenario(reader, gold, judges_uncertified=True, **terms)
     logging.getLogger("bnqa").setLevel(logging.WARNING)
     for name in filter(is_wanted, scenarios):
         with tempfile.TemporaryDirectory() as folder:

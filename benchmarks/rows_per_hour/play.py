@@ -22,6 +22,8 @@ from flows.stages.release.stage import NOTE, release
 from tasks.release.read import read_rows
 from tasks.release.rows import Row, marked_spans_of
 
+_LATER = "uncertified", "labels"
+
 
 class Scenario(NamedTuple):
     outcomes: Sequence[Outcome] = ()  # with none, people label everything
@@ -30,6 +32,7 @@ class Scenario(NamedTuple):
     wrong: float = 0.05  # the share of translations
     caught: float = fmean(corpus.CATCH_RATES)  # the share of those that get a flag
     splits: Mapping[str, float] = {}  # the settings' table
+    judges_uncertified: bool = False
 
 
 class Result(NamedTuple):
@@ -59,12 +62,14 @@ def play(scenario: Scenario, folder: Path, questions: int, seed: int) -> Result:
         predict_pool(run, Resampler(scenario.outcomes, seed), "single")
         open_audits(workspace, seed=f"answers {seed}")
         team.audit("audit")
+    if scenario.judges_uncertified:
+        team.judge_uncertified()
     rows = list(read_rows(release(run)))
     with workspace.store.read() as db:
         steps, left_out = read_plan(db, workspace).steps, get_metadata(db, NOTE)["left_out"]
     if "qa" in left_out:
         raise RuntimeError(f"The release left out finished rows: {left_out['qa']}")
-    if unfinished := [step for step in steps if step.goal != "labels"]:
+    if unfinished := [step for step in steps if step.goal not in _LATER]:
         raise RuntimeError(f"The team stopped with work left: {unfinished}")
     workspace.store.close()
     pseudo = [row for row in rows if row["label_source"] == "pseudo"]

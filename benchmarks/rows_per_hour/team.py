@@ -1,26 +1,34 @@
 """People who make no mistakes, and the time that their work takes.
 
-Verifying and labelling take what the queues' conditions select, in bulk. Audits go card by card
-through the app's service.
+Audits go card by card through the app's service. The other work takes what the queues' conditions
+select, in bulk.
 """
 
 import secrets
 import threading
+import time
 from collections import Counter
+from typing import Any
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, insert, update
 
+from annotation.audit.parts import UNCERTIFIED
+from annotation.audit.settling import settle
+from annotation.audit.uncertified.cards import top_up
 from annotation.planning.pace import LABEL_SECONDS, VERDICT_SECONDS
 from annotation.queues.definitions import QUEUES
 from annotation.queues.messages import Judge, Turn
 from annotation.queues.service import AnnotationService
 from benchmarks.rows_per_hour.corpus import RIGHT, translation_of
+from bnqa.records import Label
 from bnqa.store.double_labelling import ask_second
+from bnqa.store.schema.audit import audit_cards, audit_verdicts
 from bnqa.store.schema.core import items
 from bnqa.store.work import Judgement, Wording, append_labels, record_wordings
 from bnqa.workspace import Workspace
 
 _ANSWER = QUEUES["answer"]
+_CARDS_AT_ONCE = 2000
 
 
 class Team:
@@ -65,9 +73,7 @@ class Team:
         service, verdict = AnnotationService(self._workspace), None
         while cards := service.turn(QUEUES[queue], "first", Turn("tab", verdict, want=1)).cards:
             card = cards[0]
-            is_right = card.question == translation_of(card.question_en)
-            is_right &= card.prediction in (None, RIGHT)
-            marks = dict.fromkeys(card.parts, is_right)
+            marks = _marks(card, card.prediction)
             verdict = Judge(lease=card.lease, key=secrets.token_hex(8), marks=marks)
             if card.prediction and card.prediction.kind == "none":
                 self.seconds["none audit"] += LABEL_SECONDS
@@ -75,6 +81,30 @@ class Team:
                 self.seconds["audit" if card.prediction else "verifying"] += VERDICT_SECONDS
             _wait_for_new_threads(running)
         _wait_for_new_threads(running)
+
+    def judge_uncertified(self) -> None:
+        """Judge that queue's cards, planted ones too, until it offers no more."""
+        queue, store = QUEUES[UNCERTIFIED], self._workspace.store
+        while True:
+            top_up(self._workspace, _CARDS_AT_ONCE)
+            with store.write() as db:
+                waiting = queue.select(audit_cards, items.c.question_en).where(queue.open)
+                verdicts = [
+                    {"key": card.id, "card_id": card.id, "author": "first", "made_by": "human"}
+                    | {"marks": _marks(card, card.label), "created_at": time.time()}
+                    for card in db.execute(waiting.order_by(audit_cards.c.position))
+                ]
+                if not verdicts:
+                    return
+                db.execute(insert(audit_verdicts), verdicts)
+                db.execute(update(audit_cards).values(position=None))
+            self.seconds["uncertified answers"] += VERDICT_SECONDS * len(verdicts)
+            settle(self._workspace)
+
+
+def _marks(card: Any, prediction: Label | None) -> dict[str, bool]:
+    is_right = card.question == translation_of(card.question_en) and prediction in (None, RIGHT)
+    return dict.fromkeys(card.parts, is_right)
 
 
 def _wait_for_new_threads(running: set[threading.Thread]) -> None:

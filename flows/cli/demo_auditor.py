@@ -13,7 +13,7 @@ from annotation.audit.verdicts import record_verdict
 from bnqa.files import read_jsonl
 from bnqa.metrics import same_answer
 from bnqa.store.pages import load_documents
-from bnqa.store.schema.audit import audit_cards
+from bnqa.store.schema.audit import audit_cards, is_sample_waiting
 from bnqa.workspace import Workspace
 
 _record = partial(record_verdict, author="simulated auditor", made_by="simulated")
@@ -26,7 +26,7 @@ def simulate_audit(workspace: Workspace, predictor: str, answer_key: Path) -> in
     # It is not told which cards are planted.
     waiting = (
         select(*audit_cards.c["id", "item_id", "document_ids", "label", "parts"])
-        .where(audit_cards.c.predictor == predictor, audit_cards.c.position.is_not(None))
+        .where(audit_cards.c.predictor == predictor, is_sample_waiting)
         .order_by(audit_cards.c.position)
         .limit(_CARDS_A_DRAW)
     )

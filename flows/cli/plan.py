@@ -20,6 +20,7 @@ PURPOSES = {
     "held_out": "complete the validation and test sets",
     "rulings": "settle disagreements",
     "labelled": "release questions that have their answer",
+    "uncertified": "confirm the answers that no audit certifies",
     "labels": "label what no audit certifies",
     "summaries": "write multi-document summaries",
     "ratings": "rate generated questions",

@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { number, pick, t } from "./language.js";
 
 const MAIN = ["verify", "answer", "multi", "write"];
-const REVIEW = ["review", "audit", "rate", "review-multi", "audit-multi", "audit-translations"];
+const REVIEW = ["review", "audit", "rate", "review-multi", "audit-multi", "audit-translations", "audit-uncertified"];
 
 export const myQueues = () =>
   [...MAIN, ...REVIEW].filter((name) => me.role === "admin" || !name.startsWith("review"));
@@ -19,7 +19,7 @@ export function whyEmpty(name, counts = {}) {
 
 export function homePage() {
   const names = myQueues();
-  const keyOf = (name) => `${(names.indexOf(name) + 1) % 10}`;
+  const keyOf = (name) => (name === "audit-uncertified" ? "C" : `${(names.indexOf(name) + 1) % 10}`);
   const element = h(".home");
   const pageTile = (name) => h("a.tile", { href: `#${name}` }, h("h3", t(name)), h("p", t(`about_${name}`)));
 
@@ -58,6 +58,6 @@ export function homePage() {
     .then(paint)
     .then(() => api("plan"))
     .then(advise, () => {});
-  const keys = names.map((name) => [keyOf(name), () => (location.hash = name)]);
-  return { element, keys: Object.fromEntries(keys), help: [["1 … 9", "help_queue"]] };
+  const keys = names.map((name) => [keyOf(name).toLowerCase(), () => (location.hash = name)]);
+  return { element, keys: Object.fromEntries(keys), help: [["1 … 9, C", "help_queue"]] };
 }

@@ -21,6 +21,7 @@ export const STRINGS = {
   "to held_out": ["Only people can answer the validation and test questions.", "ভ্যালিডেশন ও টেস্টের প্রশ্নের উত্তর শুধু মানুষই দিতে পারেন।"],
   "to rulings": ["These items wait for a ruling.", "এই প্রশ্নগুলো সিদ্ধান্তের অপেক্ষায় আছে।"],
   "to labelled": ["These questions have their answers, and are released once verified.", "এই প্রশ্নগুলোর উত্তর আছে; যাচাই হলেই প্রকাশ করা যায়।"],
+  "to uncertified": ["Confirming the model's answer is quicker than finding one.", "উত্তর খুঁজে বের করার চেয়ে মডেলের উত্তর নিশ্চিত করতে সময় কম লাগে।"],
   "to labels": ["These questions need a person's answer.", "এই প্রশ্নগুলোতে মানুষের উত্তর দরকার।"],
   "to summaries": ["These questions need a person's summary.", "এই প্রশ্নগুলোতে মানুষের করা সারাংশ দরকার।"],
   "to ratings": ["Ratings measure the question generator.", "এই নম্বর দিয়ে প্রশ্ন তৈরির মডেলের মান মাপা হয়।"],
@@ -33,6 +34,7 @@ export const STRINGS = {
   "queue audit": ["Audit the model", "মডেলের নিরীক্ষা"],
   "queue audit-multi": ["Audit: multi-document", "নিরীক্ষা: একাধিক লেখা"],
   "queue audit-translations": ["Audit: translations", "নিরীক্ষা: অনুবাদ"],
+  "queue audit-uncertified": ["Confirm the model's answers", "মডেলের উত্তর নিশ্চিত করা"],
   "queue rate": ["Rate generated questions", "মডেলের প্রশ্ন মূল্যায়ন"],
   "about verify": ["Accept, edit or reject each Bangla question.", "প্রতিটি বাংলা প্রশ্ন গ্রহণ, সংশোধন বা বাতিল করুন।"],
   "about answer": ["Mark the short answer and the summary in the article.", "নিবন্ধে সংক্ষিপ্ত উত্তর ও সারাংশ চিহ্নিত করুন।"],
@@ -40,6 +42,7 @@ export const STRINGS = {
   "about review": ["Decide where people differed or were unsure.", "যেখানে মতভেদ বা সন্দেহ আছে, সেখানে সিদ্ধান্ত দিন।"],
   "about audit": ["Judge a random sample of its labels right or wrong, in seconds each.", "দৈবচয়নে নেওয়া মডেলের উত্তরগুলো ঠিক না ভুল, কয়েক সেকেন্ডেই জানান।"],
   "about audit-translations": ["Judge a random sample of machine translations right or wrong.", "দৈবচয়নে নেওয়া যান্ত্রিক অনুবাদগুলো ঠিক না ভুল, জানান।"],
+  "about audit-uncertified": ["Judge each answer that no audit certified. A right one becomes your label.", "নিরীক্ষায় প্রত্যয়িত হয়নি এমন প্রতিটি উত্তর ঠিক না ভুল বলুন। ঠিক হলে সেটি আপনার উত্তর হিসেবে জমা হবে।"],
   "about rate": ["Give each question three marks from 1 to 5.", "প্রতিটি প্রশ্নকে তিন দিক থেকে ১ থেকে ৫ নম্বর দিন।"],
   "awaits verify": ["No translation needs checking now.", "এখন কোনো অনুবাদ যাচাই করার নেই।"],
   "awaits answer": ["No question needs an answer now.", "এখন কোনো প্রশ্নের উত্তর দেওয়ার নেই।"],
@@ -48,6 +51,7 @@ export const STRINGS = {
   "awaits review": ["Items come here when two people differ, or one is unsure.", "দুজনের মতভেদ হলে বা কেউ নিশ্চিত না হলে প্রশ্নটি এখানে আসবে।"],
   "awaits audit": ["No sample of the model's answers needs judging now.", "এখন মডেলের উত্তরের কোনো নমুনা দেখার নেই।"],
   "awaits audit-translations": ["No sample of translations needs judging now.", "এখন অনুবাদের কোনো নমুনা দেখার নেই।"],
+  "awaits audit-uncertified": ["No answer of the model needs confirming now.", "এখন মডেলের কোনো উত্তর নিশ্চিত করার নেই।"],
   "awaits rate": ["No generated question needs rating now.", "এখন মডেলের তৈরি কোনো প্রশ্নে নম্বর দেওয়ার নেই।"],
 
   // Saving, and the end of a queue

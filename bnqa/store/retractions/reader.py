@@ -18,6 +18,7 @@ LABELLER = "labeller.state"  # the metadata entry with the reader, and the marks
 _DISTRUSTED = "labeller.distrusted"  # and the one that is true until such a reader is replaced
 
 _is_distrusted = exists().where(notes.c.name == _DISTRUSTED, notes.c.value == literal(True, Json()))
+is_trusted_prediction = ~_is_distrusted | (predictions.c.predictor != READER)
 is_trusted_hint = ~_is_distrusted | exists().where(
     *(predictions.c[name] == hints.c[name] for name in ("item_id", "task")),
     predictions.c.predictor != READER,
@@ -50,7 +51,7 @@ def review_reader(store: Store) -> None:
         is_due = model and has_learnt_retracted_work(db, model["marks"].values())
         if not model or is_due == is_reader_distrusted(db):
             return
-    with store.write(keep_tally=True) as db:
+    with store.write() as db:
         set_metadata(db, _DISTRUSTED, is_due)
 
 

@@ -21,7 +21,7 @@ class Progress(Struct, frozen=True, kw_only=True):
     audited: int = 0  # of those rows
     right: int = 0  # the audited rows that are neither right nor wrong were withdrawn unseen
     wrong: int = 0
-    verdicts: int = 0  # on the whole batch, planted rows included
+    verdicts: int = 0  # on its sample, planted rows included
     planted: int = 0
     missed: int = 0
     reach: int = 0  # the loosest threshold that may still pass; 0 once the audit has ended
@@ -84,9 +84,12 @@ audit_cards = Table(
     Column("document_ids", Names, nullable=False),
     Column("label", Json(Label)),
     Column("planted", Boolean, nullable=False),
+    Column("uncertified", Boolean, nullable=False, default=False),  # so, drawn for no sample
     Column("parts", Json(dict[str, str]), nullable=False),  # each subject's key in audit_rows
     Column("position", Integer, index=True),  # in the queue; null unless it awaits a verdict
 )
+is_queued = audit_cards.c.position >= 0  # SQLite would use no index for IS NOT NULL
+is_sample_waiting = is_queued & ~audit_cards.c.uncertified
 
 # Append-only. An author's latest verdict on a card counts, and null marks take it back.
 audit_verdicts = Table(

@@ -127,7 +127,9 @@ def test_an_audit_is_opened_by_a_build_comes_first_and_is_released_by_a_build(wo
     audit(Run(workspace))
     waiting = plan(workspace).counts.queues["answer"] - 4
     assert 100 < waiting < 400
-    assert steps(workspace) == [("held_out", 4, 4), ("labels", waiting, waiting)]
+    held_out, (_, verdicts, confirmed), labels = steps(workspace)
+    assert (held_out, labels) == (("held_out", 4, 4), ("labels", *[waiting - confirmed] * 2))
+    assert verdicts > 2 * confirmed > 100  # with the planted cards
 
     # New questions are expected to fare as the audited ones did.
     add_questions(workspace, 70, start=700, verified=False)
@@ -148,7 +150,8 @@ def test_after_a_failed_audit_labelling_comes_before_more_verifying(workspace):
     add_questions(workspace, 20, start=300, verified=False)
     audit_to_the_end(workspace)
     audit(Run(workspace))
-    assert steps(workspace) == [("labels", 300, 300), ("verify", 20, 0), ("labels", 20, 20)]
+    left = [("uncertified", 277, 132), ("labels", 168, 168)]  # the audit has judged 36
+    assert steps(workspace) == [*left, ("verify", 20, 0), ("labels", 20, 20)]
 
 
 def test_an_item_in_an_audit_is_counted_once(workspace):

@@ -1,6 +1,8 @@
 import pytest
 
+from annotation.audit.uncertified import cards as uncertified_cards
 from bnqa.workspace import Workspace
+from tests.annotation.queues.test_uncertified import QUEUE, fail_an_audit, judge
 from tests.support import showcase
 from tests.support.postgres import postgres
 
@@ -32,3 +34,12 @@ def test_every_queue_works_on_postgresql(workspace, join):
     assert set(first.client.get("/api/queues").json().values()) == {0}
     figures = first.client.get("/api/dashboard").json()
     assert (figures["agreement"]["answer"]["items"], figures["ratings"]["relevance"]) == (3, 2)
+
+
+@pytest.mark.slow
+def test_uncertified_answers_are_judged_on_postgresql(workspace, join, monkeypatch):
+    monkeypatch.setattr(uncertified_cards, "PLANTED_SHARE", 1)
+    left, person = fail_an_audit(workspace), join("first")
+    real = [card.item_id for card in judge(workspace, person, 40) if not card.planted]
+    assert real == list(left)[: len(real)] and len(real) < 40
+    assert person.client.get("/api/queues").json()[QUEUE] == len(left) - len(real)

@@ -66,6 +66,27 @@ def test_somebody_who_only_presses_enter_is_told_why_the_audit_stops(workspace, 
     expect(tab('.notice[data-state="disqualified"]')).to_contain_text("made wrong on purpose")
 
 
+def test_the_answers_that_an_audit_leaves_are_confirmed_from_the_home_page(workspace, visit):
+    ids = auditing.add_questions(workspace, 300)
+    predicted = {one: auditing.RIGHT if at % 2 else auditing.WRONG for at, one in enumerate(ids)}
+    auditing.add_predictions(workspace, predicted)
+    auditing.audit_to_the_end(workspace)
+    tab = visit("Asha")
+    expect(tab('a.tile[href="#audit-uncertified"]')).to_contain_text("Confirm the model's answers")
+    tab.page.keyboard.press("c")
+    tab.wait(".auditing")
+    passed = 0
+    for _ in range(12):
+        passed += (is_right := tab(".predicted").text_content() == "১৯৪৭")
+        shown = tab.item()
+        tab.press(*(["Enter"] if is_right else ["ArrowLeft", "ArrowLeft"]))
+        assert tab.item() != shown
+    tab.wait_until_sent()
+    with workspace.store.read() as db:
+        own = db.scalars(select(labels.c.label).where(labels.c.author == tab.author)).all()
+    assert own == [auditing.RIGHT] * passed != []
+
+
 def test_the_answer_and_the_summary_are_judged_apart(workspace, visit):
     showcase.fill(workspace, showcase.add_prediction)
     tab = visit("Asha")

@@ -233,6 +233,7 @@ def _add_audits() -> None:
         sa.Column("document_ids", sa.Text(), nullable=False),
         sa.Column("label", sa.Text()),
         sa.Column("planted", sa.Boolean(), nullable=False),
+        sa.Column("uncertified", sa.Boolean(), nullable=False),
         sa.Column("parts", sa.Text(), nullable=False),
         sa.Column("position", sa.Integer()),
         sa.ForeignKeyConstraint(["item_id"], ["items.id"], name=op.f("fk_audit_cards_item_id")),
@@ -308,7 +309,7 @@ def _convert_audits() -> None:
         cards.append(
             {"id": key, "item_id": row.item_id, "predictor": "reader", "planted": False}
             | {"task": "multi" if row.dataset == "md-qbsum" else "single", "label": row.label}
-            | {"question": row.question or "", "document_ids": "[]"}
+            | {"question": row.question or "", "document_ids": "[]", "uncertified": False}
             | {"parts": _compact({row.dataset: key})}
         )
         verdicts.append(
