@@ -4,8 +4,10 @@ Testing a large batch takes seconds, so both happen in the background.
 """
 
 import threading
+import time
 from dataclasses import replace
 from itertools import count
+from math import inf
 from typing import NamedTuple
 
 from sqlalchemy import func, select
@@ -25,6 +27,7 @@ from bnqa.workspace import SETTINGS_FILE, Workspace
 
 _CARDS_A_DRAW = AHEAD // 4  # the rest last until the draw has ended
 _WAIT_FOR_DRAW = 0.15  # seconds
+_ASKING_AGAIN = 3  # seconds, after which a page that waited for a draw has gone
 
 
 class _State(NamedTuple):
@@ -45,7 +48,7 @@ class LiveAudits:
         self._settling = Job(self._settle, "settle the audits")
         self._topping_up = Job(lambda: top_up(workspace), "queue the uncertified answers")
         self._turns = count()
-        self._awaited: threading.Event | None = None
+        self._awaited = threading.Event(), -inf
         self._is_trusted: dict[str, bool] = {}
 
     def refresh(self, queue: str = "") -> None:
@@ -89,9 +92,11 @@ class LiveAudits:
 
     def _top_up(self, *, in_background: bool) -> bool:
         """A page that asks again waits for the same draw, since every draw may be slow."""
-        ended = self._awaited or self._topping_up.request()
+        ended, asked_at = self._awaited
+        if time.monotonic() - asked_at > _ASKING_AGAIN:
+            ended = self._topping_up.request()
         has_ended = ended.wait(_WAIT_FOR_DRAW if in_background else None)
-        self._awaited = None if has_ended else ended
+        self._awaited = ended, -inf if has_ended else time.monotonic()
         return has_ended
 
     def _state(self) -> _State:

@@ -93,18 +93,19 @@ def _english(name: str) -> list[Example]:
     return data.english(1 / 4, 7)[: SETTINGS.english_warm_start]
 
 
-def full_reader(name: str = "reader") -> Reader:
-    """A reader of a default workspace with every label. SQuAD replaces NQ's English labels."""
+def workspace_reader(name: str = "reader", *, is_first: bool = False) -> Reader:
+    """A default workspace's, with every label or its first `min_gold`. SQuAD replaces NQ."""
     settings = settings_of(name)
+    gold = data.passages()[0][: settings.min_gold] if is_first else data.every_label()
     warm = trained(
         f"{name}-english",
         new_reader(name),
         lambda model, checkpoint: warm_start_reader(model, _english(name), settings, checkpoint),
     )
     return trained(
-        f"{name}-all",
+        f"{name}-{'first' if is_first else 'all'}",
         warm,
-        lambda model, checkpoint: train_reader(model, data.every_label(), settings, checkpoint),
+        lambda model, checkpoint: train_reader(model, gold, settings, checkpoint),
     )
 
 
@@ -158,7 +159,8 @@ class Readings:
 
 MAIN = Readings("1000", partial(reader, 1000))
 ALONE = Readings("1000-alone", partial(reader, 1000), is_alone=True)
-FULL = Readings("all", full_reader)
+FIRST = Readings("first", partial(workspace_reader, is_first=True))
+FULL = Readings("all", workspace_reader)
 
 
 def pairs(examples: Sequence[Example], predictions: Sequence[Prediction]) -> list[Pair]:

@@ -24,6 +24,10 @@ VARIATIONS = {
     "sample, 5% hard to flag": {"verify": "sample", "caught": min(CATCH_RATES)},
     "sample, 3% held out": {"verify": "sample", "splits": {"validation": 0.01, "test": 0.02}},
 }
+READER_TERMS = {
+    f"{name}, judged": terms | {"judges_uncertified": True}
+    for name, terms in (TRANSLATIONS | VARIATIONS).items()
+} | {"sample, 5% wrong, audit only": TRANSLATIONS["sample, 5% wrong"]}
 
 
 def report(name: str, result: Result) -> None:
@@ -52,11 +56,12 @@ def main() -> None:
     for name, terms in (TRANSLATIONS | VARIATIONS).items():
         scenarios[f"chat, {name}"] = Scenario(chat, **terms)
     scenarios["file, sample, 5% wrong"] = Scenario(file_outcomes(), verify="sample")
-    if any(map(is_wanted, (f"reader, {name}" for name in TRANSLATIONS))):
-        gold, reader = reader_outcomes()
-        print(f"The reader, from {gold:,} labels: {describe(reader)}")
-        for name, terms in TRANSLATIONS.items():
-            scenarios[f"reader, {name}"] = Scenario(reader, gold, judges_uncertified=True, **terms)
+    for predictor, is_first in (("first reader", True), ("full reader", False)):
+        wanted = {f"{predictor}, {name}": terms for name, terms in READER_TERMS.items()}
+        if any(map(is_wanted, wanted)):
+            gold, reader = reader_outcomes(is_first=is_first)
+            print(f"The reader, from {gold:,} labels: {describe(reader)}")
+            scenarios |= {name: Scenario(reader, gold, **terms) for name, terms in wanted.items()}
     logging.getLogger("bnqa").setLevel(logging.WARNING)
     for name in filter(is_wanted, scenarios):
         with tempfile.TemporaryDirectory() as folder:

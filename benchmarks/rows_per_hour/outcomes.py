@@ -57,13 +57,13 @@ def chat_outcomes() -> list[Outcome]:
             return _outcomes(examples, predictor.predict(examples))
 
 
-def reader_outcomes() -> tuple[int, list[Outcome]]:
-    """How many labels the default reader learnt from, and its outcomes on the test articles."""
+def reader_outcomes(*, is_first: bool) -> tuple[int, list[Outcome]]:
+    """How many labels a default reader learnt from, and its outcomes on the test articles."""
     from benchmarks.labelling import data, models
 
-    validation, test = data.articles()
-    made = models.FULL.predict(models.FULL.confidence_model(validation), test)
-    return len(data.every_label()), _outcomes(test, made)
+    (validation, test), model = data.articles(), models.FIRST if is_first else models.FULL
+    made = model.predict(model.confidence_model(validation), test)
+    return models.SETTINGS.min_gold if is_first else len(data.every_label()), _outcomes(test, made)
 
 
 def describe(outcomes: Sequence[Outcome]) -> str:

@@ -56,7 +56,6 @@ class Graph:
         )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
-        options.enable_cpu_mem_arena = False  # or each graph would keep its own spare memory
         options.add_session_config_entry("session.x64quantprecision", str(int(is_unsigned)))
         session = onnxruntime.InferenceSession(
             model.SerializeToString(),
