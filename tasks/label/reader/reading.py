@@ -27,7 +27,7 @@ class Limits(NamedTuple):
 
 _NO_STOP = Limits(5.0, inf)
 _ONE_READER = Limits(3.0, 4.0)
-_SMALL_READER = Limits(5.0, 6.0)
+_SMALL_READER = Limits(5.0, 8.0)
 # The reader reads a further passage again if its answers' log odds are this close to the best.
 _REREAD_MARGIN = 1.0
 _MOST_REREAD = 2
