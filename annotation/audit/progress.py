@@ -35,8 +35,9 @@ def assess(
     for batch in batches:
         sample = load_sample(db, batch, marks)
         # Later work on its rows counts in the test, but not towards the limit of its verdicts.
-        own = sample.order[np.isin(sample.order, [rank for rank, _ in ranks_of(db, batch, drawn)])]
-        verdicts = int(np.count_nonzero(sample.drawn_verdicts[own]))
+        is_drawn = np.zeros(batch.size, bool)
+        is_drawn[[rank for rank, _ in ranks_of(db, batch, drawn)]] = True
+        verdicts = int(np.count_nonzero((sample.drawn_verdicts * is_drawn)[sample.order]))
         left = verdict_limit(batch, settings) - verdicts
         if not is_in_force(batch, settings):
             certified, ahead = 0, Plan()
@@ -62,6 +63,9 @@ def assess(
             missed=int(np.count_nonzero(sample.planted_verdicts == Verdict.RIGHT)),
             reach=ahead.reach,
             expected=max(ahead.rows, certified),
+            done_otherwise=int(
+                np.count_nonzero((sample.verdicts * ~is_drawn)[certified : ahead.rows])
+            ),
             wanted=ahead.verdicts,
         )
         yield Assessed(batch, sample, progress, ahead.ranks)

@@ -113,7 +113,7 @@ def _returning(found: Counter[str], audits: Sequence[Audit], subject: str) -> in
     for audit in (one for one in audits if one.subject == subject):
         progress = audit.progress
         judged = progress.verdicts - progress.planted if progress.wanted else progress.audited
-        kept += max(progress.expected - judged - expected_wrong(audit), 0)
+        kept += max(progress.expected - judged - progress.done_otherwise - expected_wrong(audit), 0)
     reserved = found[f"{subject} reserved"]
     return min(max(reserved + found[f"{subject} certified"] - kept, 0), reserved)
 

@@ -80,7 +80,9 @@ def _audits(audits: Sequence[Audit]) -> Iterator[Step]:
                 if one.subject in SUBJECTS[task] and (one.kind == "none") == is_none:
                     wanted[one.subject] += one.progress.wanted
                     gain = one.progress.expected - one.progress.certified
-                    gained[one.subject] += max(gain - expected_wrong(one), 0)
+                    gained[one.subject] += max(
+                        gain - one.progress.done_otherwise - expected_wrong(one), 0
+                    )
             # One card has the answer and the summary, so the larger need covers the smaller.
             items, rows = (max(counts.values(), default=0) for counts in (wanted, gained))
             if task == "translation":

@@ -89,10 +89,11 @@ class Team:
             top_up(self._workspace, _CARDS_AT_ONCE)
             with store.write() as db:
                 waiting = queue.select(audit_cards, items.c.question_en).where(queue.open)
+                # Mixed, or the many copies of one wrong outcome would close the queue.
                 verdicts = [
                     {"key": card.id, "card_id": card.id, "author": "first", "made_by": "human"}
                     | {"marks": _marks(card, card.label), "created_at": time.time()}
-                    for card in db.execute(waiting.order_by(audit_cards.c.position))
+                    for card in db.execute(waiting.order_by(audit_cards.c.id))
                 ]
                 if not verdicts:
                     return
@@ -100,6 +101,7 @@ class Team:
                 db.execute(update(audit_cards).values(position=None))
             self.seconds["uncertified answers"] += VERDICT_SECONDS * len(verdicts)
             settle(self._workspace)
+            self.audit("audit")  # those verdicts may have opened it again
 
 
 def _marks(card: Any, prediction: Label | None) -> dict[str, bool]:

@@ -70,8 +70,9 @@ def _forward(
         length = None if attention_mask is None else int((attention_mask[at, 0, 0] == 0).sum())
         result[at, :length] = layer(rows[at : at + 1, :length])[0]
 
-    with ThreadPoolExecutor(torch.get_num_threads()) as pool:
-        list(pool.map(run, range(len(rows))))
+    threads = min(torch.get_num_threads(), len(rows))
+    with ThreadPoolExecutor(threads) as pool:
+        list((pool.map if threads > 1 else map)(run, range(len(rows))))
     return torch.from_numpy(result)
 
 

@@ -26,6 +26,7 @@ class Progress(Struct, frozen=True, kw_only=True):
     missed: int = 0
     reach: int = 0  # the loosest threshold that may still pass; 0 once the audit has ended
     expected: int = 0  # the threshold that it is expected to end at
+    done_otherwise: int = 0  # of the rows that this adds: judged or labelled outside the sample
     wanted: int = 0  # the further verdicts that this is expected to take
 
 

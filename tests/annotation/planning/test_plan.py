@@ -261,3 +261,15 @@ def test_status_gives_the_same_advice_without_numpy(workspace):
     done = subprocess.run([*command, workspace.root], capture_output=True, text=True, check=True)
     assert f"First do {plan(workspace).first.items} in the audit queue" in done.stdout
     assert "sqlalchemy" in done.stderr and "numpy" not in done.stderr
+
+
+def test_an_audit_does_not_add_the_rows_that_have_a_label_already(workspace):
+    ids = add_questions(workspace, 700)
+    predict(workspace, ids, right=700)
+    audit(Run(workspace))
+    with workspace.store.write() as db:
+        for one in ids[:200]:
+            add_label(db, one, RIGHT)
+    audit(Run(workspace))
+    goal, _, rows = steps(workspace)[0]
+    assert goal == "certificate" and 450 < rows <= 500
