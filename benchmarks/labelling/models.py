@@ -28,7 +28,7 @@ from tasks.label.reader.network import Reader, layers_to_keep
 from tasks.label.reader.reading import Reading, read
 from tasks.label.reader.training import train_reader, warm_start_reader
 from tasks.label.retrieval import ranking
-from tasks.label.summary.summariser import new_summariser, train_summariser
+from tasks.label.summary.summariser import embedder_of, new_summariser, train_summariser
 from tasks.models import weights
 from tasks.models.encoder import Embedder
 
@@ -117,7 +117,7 @@ def embedder() -> Embedder:
         new_summariser(SETTINGS.summariser),
         lambda model, checkpoint: train_summariser(model, gold, SETTINGS, checkpoint),
     )
-    return Embedder(model)
+    return embedder_of(model, quantized=True)
 
 
 class Readings:

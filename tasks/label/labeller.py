@@ -19,7 +19,7 @@ from tasks.label.reader import answers
 from tasks.label.reader.network import Reader
 from tasks.label.reader.reading import read
 from tasks.label.summary.summaries import Shortlist, candidates, embedded, narrowed
-from tasks.label.summary.summariser import new_summariser
+from tasks.label.summary.summariser import embedder_of, new_summariser
 from tasks.models.encoder import Embedder
 from tasks.models.weights import load_fine_tuned
 
@@ -54,7 +54,7 @@ class Labeller:
     def embedder(self) -> Embedder:
         model = new_summariser(self.card.summariser)
         load_fine_tuned(model, self.folder / SUMMARISER_FILE)
-        return Embedder(model)
+        return embedder_of(model, quantized=self.card.is_quantized)
 
     def load(self) -> None:
         """Load every network now, and not on first use."""

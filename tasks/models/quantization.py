@@ -18,6 +18,11 @@ _MODEL_TYPES = ("bert", "electra", "roberta", "xlm-roberta")
 _MIN_WIDTH = 256  # a narrower model gains nothing
 # The share of an input channel's range that is moved into its weights.
 _SMOOTHING = 0.7
+# The large channels are the same for any text, so one is enough to find them.
+SAMPLE_TEXT = (
+    "পদ্মা সেতু বাংলাদেশের দীর্ঘতম সেতু। এটি ২০২২ সালের ২৫ জুন চালু হয়, "
+    "এবং এর দৈর্ঘ্য ৬.১৫ কিলোমিটার (Padma Bridge)।"
+)
 
 Peaks = dict[nn.Module, Tensor]  # for each linear layer, the largest value in each input channel
 
@@ -62,18 +67,21 @@ def _forward(
     *_: Any,
     **__: Any,
 ) -> Tensor:
-    """Each text is scaled alone and without its padding, so its batch cannot change its result."""
+    """Each text is scaled alone and without its padding, so its batch cannot change its result.
+
+    The input is overwritten, which is quicker than new memory. Only the last states are valid.
+    """
     rows = hidden.float().numpy()
-    result = np.zeros_like(rows)
+    lengths = [] if attention_mask is None else (attention_mask[:, 0, 0] == 0).sum(1).tolist()
 
     def run(at: int) -> None:
-        length = None if attention_mask is None else int((attention_mask[at, 0, 0] == 0).sum())
-        result[at, :length] = layer(rows[at : at + 1, :length])[0]
+        text = rows[at : at + 1, : lengths[at] if lengths else None]
+        text[:] = layer(text)
 
     threads = min(torch.get_num_threads(), len(rows))
     with ThreadPoolExecutor(threads) as pool:
         list((pool.map if threads > 1 else map)(run, range(len(rows))))
-    return torch.from_numpy(result)
+    return torch.from_numpy(rows).to(hidden.dtype)
 
 
 def can_quantize(encoder: Any) -> bool:
@@ -84,7 +92,7 @@ def can_quantize(encoder: Any) -> bool:
 
 @torch.no_grad()
 def quantize(encoder: Any, run_sample: Callable[[], object]) -> None:
-    """Replace each layer's computation, for inference only. `run_sample` encodes a typical text."""
+    """Replace each layer's computation, for inference only. `run_sample` encodes `SAMPLE_TEXT`."""
     layers, peaks = layers_of(encoder), Peaks()
 
     def record(linear: nn.Module, inputs: tuple[Tensor, ...]) -> None:

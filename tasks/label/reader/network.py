@@ -17,7 +17,7 @@ from bnqa.records import Document, Example, LabelKind, line_blocks
 from tasks.label.reader.windows import MATCH_FEATURES, Window, make_window
 from tasks.label.retrieval.passages import passages
 from tasks.models import encoder
-from tasks.models.quantization import can_quantize, quantize
+from tasks.models.quantization import SAMPLE_TEXT, can_quantize, quantize
 from tasks.models.weights import layers_of, train_top
 
 MAX_WORDS = 30
@@ -27,15 +27,10 @@ _TRAINED_SHARE = 2 / 3
 # The top layers serve the pretraining task. Without them the reader is quicker, and no worse.
 _DROPPED_SHARE = 1 / 6
 _MATCH_GAIN = 4.0
-# Quantization finds the large channels on one text. They are the same for any text.
-_SAMPLE_TEXT = (
-    "পদ্মা সেতু বাংলাদেশের দীর্ঘতম সেতু। এটি ২০২২ সালের ২৫ জুন চালু হয়, "
-    "এবং এর দৈর্ঘ্য ৬.১৫ কিলোমিটার (Padma Bridge)।"
-)
 _SAMPLE = Example(
     id="sample",
     question="পদ্মা সেতু কবে চালু হয়?",
-    documents=(Document(title="", text=_SAMPLE_TEXT, blocks=line_blocks(_SAMPLE_TEXT)),),
+    documents=(Document(title="", text=SAMPLE_TEXT, blocks=line_blocks(SAMPLE_TEXT)),),
     page="sample",
 )
 

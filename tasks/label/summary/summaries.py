@@ -54,11 +54,10 @@ class Shortlist(NamedTuple):
 def _share_of(units: Sequence[SummarySpan], places: Places) -> np.ndarray:
     """The probability of the candidate answers that falls within each sentence."""
     spans = np.array(units)
-    shares = np.zeros(len(units))
-    for (document, start, end), prob in places:
-        shared = (np.minimum(spans[:, 2], end) - np.maximum(spans[:, 1], start)).clip(0)
-        shares += prob * shared * (spans[:, 0] == document) / max(end - start, 1)
-    return shares
+    documents, starts, ends = np.array([place for place, _ in places]).T[..., None]
+    shared = (np.minimum(spans[:, 2], ends) - np.maximum(spans[:, 1], starts)).clip(0)
+    within = shared * (spans[:, 0] == documents) / np.maximum(ends - starts, 1)
+    return np.array([prob for _, prob in places]) @ within
 
 
 def candidates(example: Example, ranker: Weights, places: Places, size: int = 0) -> Shortlist:

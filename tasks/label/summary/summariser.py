@@ -14,6 +14,8 @@ from tasks.label.retrieval import ranking
 from tasks.label.retrieval.passages import gold_spans, sentences_at, text_of
 from tasks.label.summary import summaries
 from tasks.models import encoder
+from tasks.models.encoder import Embedder
+from tasks.models.quantization import SAMPLE_TEXT, can_quantize, quantize
 from tasks.models.training import BATCH, fine_tune, length_batches
 from tasks.models.weights import train_top
 
@@ -68,3 +70,11 @@ def train_summariser(
     rng = random.Random(settings.seed)
     batches = length_batches(contrastive_examples(examples), lambda _: 1, rng)
     fine_tune("summariser", model, batches, partial(_loss, model), settings, checkpoint)
+
+
+def embedder_of(model: Any, *, quantized: bool) -> Embedder:
+    """A trained summariser, for inference only. A `quantized` one uses 8 bits where it can."""
+    base = model.eval()[0].auto_model
+    if quantized and can_quantize(base):
+        quantize(base, lambda: encoder.sentence_vectors(model, [SAMPLE_TEXT]))
+    return Embedder(model)

@@ -88,12 +88,15 @@ def test_a_labeller_from_before_layers_were_dropped_loads_whole(trained):
 @pytest.mark.skipif(encoder.device().type != "cpu", reason="only a CPU quantizes")
 def test_a_new_labeller_reads_in_8_bits_and_an_older_one_does_not(tmp_path):
     base = deep_base(tmp_path / "base", hidden_size=256, num_attention_heads=4)
-    settings = LabelSettings(**rivers.settings(reader=base, small_reader="", max_steps=3))
+    settings = LabelSettings(**rivers.settings(reader=base, summariser=base, max_steps=3))
     card = self_train(Job(train=rivers.river(0), validation=[]), settings, tmp_path, "key")
     fields = json.loads((tmp_path / CARD_FILE).read_text())
     del fields["is_quantized"]
     (tmp_path / CARD_FILE).write_text(json.dumps(fields))
-    new, old = (Labeller(tmp_path, one).reader for one in (card, read_card(tmp_path)))
+    labellers = [Labeller(tmp_path, one) for one in (card, read_card(tmp_path))]
+    vectors, exact_vectors = (one.embedder(["পদ্মা একটি নদী।", "নদী"]) for one in labellers)
+    assert 0 < abs(vectors - exact_vectors).max() < 0.01
+    new, old = (one.reader for one in labellers)
     assert [any(one.is_meta for one in own.parameters()) for own in (new, old)] == [True, False]
 
     windows = [make_window(new.tokenizer, one, passages(one)[0]) for one in rivers.rivers(0, 3)]
