@@ -56,7 +56,7 @@ wants_verdict = and_(
     exists().where(pages.c.id == items.c.page_id, pages.c.split == "train").correlate(items),
 )
 
-_shown = (_rows.c[name] == audit_cards.c[name] for name in ("question", "document_ids"))
+_shown = (_rows.c[name] == audit_cards.c[name] for name in ("question", "document_ids", "label"))
 _shows_item = exists().where(is_answer(_rows), *_shown)
 _is_own = is_queued & audit_cards.c.uncertified
 _is_real = ~audit_cards.c.planted & wants_verdict & _shows_item.correlate(items, audit_cards)

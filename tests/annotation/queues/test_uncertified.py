@@ -22,7 +22,9 @@ from tests.support.auditing import (
     audit_to_the_end,
     is_right,
     pseudo_labels,
+    waiting_cards,
 )
+from tests.support.auditing import judge as judge_in_store
 from tests.support.seed import add_label
 
 QUEUE = "audit-uncertified"
@@ -223,3 +225,17 @@ def test_the_answers_of_a_reader_that_learnt_retracted_work_are_not_offered(work
     with workspace.store.write() as db:
         set_metadata(db, "labeller.distrusted", True)
     assert person.take(QUEUE) is None and waiting(person)[QUEUE] == 0
+
+
+def test_a_queued_card_leaves_once_the_model_gives_another_answer(workspace, join, no_plants):
+    left = fail_an_audit(workspace, lambda _: WRONG)
+    uncertified_cards.top_up(workspace)
+    better = {one: WRONG if at % 3 == 0 else RIGHT for at, one in enumerate(left)}
+    add_predictions(workspace, better, model="retrained")
+    open_audits(workspace, seed="test")
+    while cards := [card for card in waiting_cards(workspace) if not card.uncertified]:
+        judge_in_store(workspace, cards)
+        open_audits(workspace, seed="test")
+    offered = judge(workspace, join("Asha"))
+    assert [card.label for card in offered] == [better[card.item_id] for card in offered]
+    assert RIGHT in [card.label for card in offered]
